@@ -1,0 +1,1 @@
+"""The compiled core. CONTRIBUTING.md has a map of its modules."""

@@ -1,0 +1,288 @@
+"""The one selection: from float32 candidates to the exact k nearest.
+
+A query's list holds every point whose key is within its limit. The limit is the
+largest key that a true neighbour could have, given the rounding bounds derived in
+docs/search.md. Candidates are measured in float64 as late as possible, so that
+usually only k are.
+"""
+
+from libc.math cimport INFINITY, sqrt
+
+from .frame cimport tile_residuals
+from .job cimport allocate
+from .kernels cimport OVERRUN, ceil_div, simd, take_lane
+from .rows cimport measure_rows, read_row, start_cache
+from .tree cimport leaf_tile
+
+
+cdef enum:
+    GROUP = 64
+    BATCH_BYTES = 4 << 20
+
+# Underflow of a float32 key, even if the process flushes subnormals to zero.
+cdef double LEAST_KEY = 2.0 ** -100
+cdef double LEAST_DISTANCE = 2.0 ** -50
+import os
+cdef double LAZY = float(os.environ.get("T_LAZY", 0.25))
+cdef double STEP = float(os.environ.get("T_STEP", 0.5))
+
+
+cdef inline int64_t list_step(int64_t k) noexcept nogil:
+    return max(<int64_t>(k * STEP), 4)
+
+
+cdef inline int64_t list_crowd(int64_t k) noexcept nogil:
+    return k + min(k, 64 + k // 4) + 8
+
+
+cdef inline int64_t list_capacity(int64_t k) noexcept nogil:
+    return ceil_div(list_crowd(k) + list_step(k) + TILE + OVERRUN, 8) * 8
+
+
+cdef int64_t lane_bytes(int64_t k) noexcept nogil:
+    return ceil_div(8 * list_capacity(k) + 12 * k, 8) * 8
+
+
+cdef int64_t lanes_for(int64_t k) noexcept nogil:
+    """Fewer queries go together when k is huge, so that a thread's lists stay small."""
+    cdef int64_t n_lanes = TILE
+    while n_lanes > 1 and n_lanes * lane_bytes(k) > BATCH_BYTES:
+        n_lanes //= 2
+    return n_lanes
+
+
+cdef void lay_out_batch(Batch* batch, int64_t k, int64_t n_lanes, char* memory) noexcept nogil:
+    """`memory` holds n_lanes * lane_bytes(k)."""
+    cdef int lane
+    batch.k = k
+    batch.step, batch.crowd = <int32_t>list_step(k), <int32_t>list_crowd(k)
+    batch.lists.capacity = list_capacity(k)
+    batch.lists.keys = <float*>memory
+    batch.lists.positions = <int32_t*>(batch.lists.keys + n_lanes * batch.lists.capacity)
+    batch.best_squared = <double*>(batch.lists.positions + n_lanes * batch.lists.capacity)
+    batch.best_rows = <int32_t*>(batch.best_squared + n_lanes * k)
+    for lane in range(TILE):
+        batch.lists.limits[lane] = 0
+
+
+cdef void start_ruler(Job* job, Ruler* ruler, const Rows* rows, int64_t k) noexcept nogil:
+    start_cache(job, &ruler.cache, rows)
+    ruler.n_measured = 0
+    ruler.query = <double*>allocate(job, 8 * (rows.n_columns + list_capacity(k)))
+    if ruler.query != NULL:
+        ruler.keys = <float*>(ruler.query + rows.n_columns)
+        ruler.rows = <int32_t*>(ruler.keys + list_capacity(k))
+
+
+cdef void start_queries(
+    Batch* batch, const Rows* source, const int32_t* which, uint32_t lanes
+) noexcept nogil:
+    cdef int lane
+    cdef Query* query
+    batch.source = source
+    while lanes:
+        lane = take_lane(&lanes)
+        query = &batch.queries[lane]
+        query.row, query.n_best, query.is_heap, query.worst = which[lane], 0, False, INFINITY
+
+
+cdef inline double stretch(const Batch* batch) noexcept nogil:
+    return 1 + 5 * batch.tree.frame.key_error + 2 * batch.tree.frame.coordinate_error
+
+
+cdef inline double reach_of_key(const Batch* batch, const Query* query, float key) noexcept nogil:
+    """The furthest that a point with this key can be, along the frame's axes."""
+    return (sqrt(key + query.fuzz) + query.drift) * stretch(batch)
+
+
+cdef inline float key_of_reach(const Batch* batch, const Query* query, double reach) noexcept nogil:
+    """The largest key that a point within this distance can have."""
+    reach = (reach + query.drift) * stretch(batch)
+    cdef double key = reach * reach + query.fuzz
+    return <float>key if key < 1e38 else <float>INFINITY
+
+
+cdef inline float measured_limit(const Batch* batch, const Query* query) noexcept nogil:
+    # The second term covers what squares lose to underflow in float64.
+    return key_of_reach(batch, query, (sqrt(query.worst) + 1e-150) * batch.tree.frame.scale)
+
+
+cdef void enter_frame(
+    Batch* batch, const Tree* tree, const float* tile, const double* norms, uint32_t lanes,
+    bint by_products
+) noexcept nogil:
+    """Starts empty lists in a tree's frame. What has been measured carries over."""
+    cdef int lane
+    cdef Query* query
+    batch.tree = tree
+    while lanes:
+        lane = take_lane(&lanes)
+        query = &batch.queries[lane]
+        query.drift = 2.01 * tree.frame.coordinate_error * norms[lane] + LEAST_DISTANCE
+        query.fuzz = LEAST_KEY
+        if by_products:
+            query.fuzz += 5.01 * tree.frame.key_error * norms[lane] * norms[lane]
+        query.residual = tile_residuals(&tree.frame, tile)[lane] if tree.frame.partial else 0
+        query.top = INFINITY
+        batch.lists.counts[lane] = 0
+        batch.lists.triggers[lane] = batch.step if query.n_best else <int32_t>batch.k
+        batch.lists.limits[lane] = measured_limit(batch, query) if query.n_best else INFINITY
+
+
+cdef float kth_key(Batch* batch, int lane, int64_t tolerance) noexcept nogil:
+    """A key with k to k + tolerance keys at or below it, or more if they nearly tie."""
+    cdef Query* query = &batch.queries[lane]
+    cdef float* keys = batch.lists.keys + lane * batch.lists.capacity
+    cdef int64_t i, n = batch.lists.counts[lane], n_within = n
+    cdef float bracket[2]
+    bracket[0], bracket[1] = 0, query.top
+    if query.top == INFINITY:
+        bracket[1] = 0
+        for i in range(n):
+            bracket[1] = max(bracket[1], keys[i])
+    while (n_within > batch.k + tolerance
+           and bracket[1] - bracket[0] > 1e-4 * bracket[1] + query.fuzz):
+        n_within = simd.narrow(keys, n, batch.k, n_within, bracket)
+    query.top = bracket[1]
+    return bracket[1]
+
+
+cdef double widest_residual(const Batch* batch, int lane, float top) noexcept nogil:
+    cdef const float* keys = batch.lists.keys + lane * batch.lists.capacity
+    cdef const int32_t* positions = batch.lists.positions + lane * batch.lists.capacity
+    cdef const float* residuals = tile_residuals(&batch.tree.frame, leaf_tile(batch.tree, 0))
+    cdef int64_t i, tile_size = batch.tree.frame.tile_size
+    cdef uint32_t position
+    cdef float widest = 0
+    for i in range(batch.lists.counts[lane]):
+        position = positions[i]
+        widest = max(widest, residuals[position // TILE * tile_size + position % TILE]
+                     * <float>(keys[i] <= top))
+    return widest
+
+
+cdef bint cut_back_by_keys(Batch* batch, int lane) noexcept nogil:
+    """Lowers the limit without measuring anything. False if keys are too vague for that."""
+    cdef Query* query = &batch.queries[lane]
+    cdef Lists* lists = &batch.lists
+    cdef float* keys = lists.keys + lane * lists.capacity
+    cdef int32_t* positions = lists.positions + lane * lists.capacity
+    cdef float top = kth_key(batch, lane, batch.k // 8 + 1)
+    cdef double unseen, reach = reach_of_key(batch, query, top)
+    if batch.tree.frame.partial:
+        unseen = (query.residual + widest_residual(batch, lane, top)) * stretch(batch)
+        if unseen * unseen > LAZY * reach * reach:
+            return False
+        reach = sqrt(reach * reach + unseen * unseen)
+    lists.limits[lane] = min(lists.limits[lane], key_of_reach(batch, query, reach))
+    lists.counts[lane] = <int32_t>simd.keep(
+        keys, positions, lists.counts[lane], -INFINITY, lists.limits[lane], keys, positions)
+    lists.triggers[lane] = lists.counts[lane] + batch.step
+    return lists.counts[lane] <= batch.crowd
+
+
+cdef void cut_back(Batch* batch, Ruler* ruler, uint32_t lanes) noexcept nogil:
+    """Makes room in full lists."""
+    cdef int lane
+    while lanes:
+        lane = take_lane(&lanes)
+        if (batch.queries[lane].n_best or batch.queries[lane].drift == INFINITY
+                or not cut_back_by_keys(batch, lane)):
+            settle_lane(batch, ruler, lane)
+
+
+cdef inline bint further(double squared, int32_t row, double than, int32_t than_row) noexcept nogil:
+    return (squared > than) | ((squared == than) & (row > than_row))
+
+
+cdef inline void sink(
+    double* heap, int32_t* rows, int64_t n, int64_t slot, double squared, int32_t row
+) noexcept nogil:
+    cdef int64_t child = 2 * slot + 1
+    while child < n:
+        if child + 1 < n:
+            child += further(heap[child + 1], rows[child + 1], heap[child], rows[child])
+        if not further(heap[child], rows[child], squared, row):
+            break
+        heap[slot], rows[slot] = heap[child], rows[child]
+        slot, child = child, 2 * child + 1
+    heap[slot], rows[slot] = squared, row
+
+
+cdef void measure(
+    Batch* batch, Ruler* ruler, int lane, const double* values, float above, float limit
+) noexcept nogil:
+    """Measures the candidates with above < key <= limit, and keeps the k nearest."""
+    cdef Query* query = &batch.queries[lane]
+    cdef const Tree* tree = batch.tree
+    cdef double* best = batch.best_squared + lane * batch.k
+    cdef int32_t* best_rows = batch.best_rows + lane * batch.k
+    cdef int32_t* rows = ruler.rows
+    cdef double squared[GROUP]
+    cdef double worst = 0
+    cdef int64_t i, slot, size, k = batch.k, n = simd.keep(
+        batch.lists.keys + lane * batch.lists.capacity,
+        batch.lists.positions + lane * batch.lists.capacity,
+        batch.lists.counts[lane], above, limit, ruler.keys, rows)
+    ruler.n_measured += n
+    size = min(n, k - query.n_best)
+    if size:
+        for i in range(size):
+            best_rows[query.n_best + i] = tree.order[rows[i]]
+        measure_rows(tree.rows, &ruler.cache, values, best_rows + query.n_best, size,
+                     best + query.n_best)
+        query.n_best += <int32_t>size
+        if query.n_best == k:
+            for i in range(k):
+                worst = max(worst, best[i])
+            query.worst = worst
+    while n > size:
+        rows += size
+        n -= size
+        size = min(n, <int64_t>GROUP)
+        for i in range(size):
+            rows[i] = tree.order[rows[i]]
+        measure_rows(tree.rows, &ruler.cache, values, rows, size, squared)
+        for i in range(size):
+            if squared[i] > query.worst:
+                continue
+            if not query.is_heap:
+                query.is_heap = True
+                for slot in reversed(range(k // 2)):
+                    sink(best, best_rows, k, slot, best[slot], best_rows[slot])
+            if further(best[0], best_rows[0], squared[i], rows[i]):
+                sink(best, best_rows, k, 0, squared[i], rows[i])
+                query.worst = best[0]
+
+
+cdef void settle_lane(Batch* batch, Ruler* ruler, int lane) noexcept nogil:
+    cdef Query* query = &batch.queries[lane]
+    cdef Lists* lists = &batch.lists
+    cdef float done = -INFINITY
+    if lists.counts[lane] == 0:
+        return
+    cdef const double* values = read_row(batch.source, query.row, ruler.query)
+    if query.n_best == 0 and lists.counts[lane] > batch.k and query.drift != INFINITY:
+        # The likeliest k go first, and their distances then rule out most of the rest.
+        done = kth_key(batch, lane, 0)
+        measure(batch, ruler, lane, values, -INFINITY, done)
+        lists.limits[lane] = min(lists.limits[lane], measured_limit(batch, query))
+    measure(batch, ruler, lane, values, done, lists.limits[lane])
+    lists.limits[lane] = min(lists.limits[lane], measured_limit(batch, query))
+    lists.counts[lane] = 0
+    lists.triggers[lane] = batch.step
+
+
+cdef void settle(Batch* batch, Ruler* ruler, uint32_t lanes) noexcept nogil:
+    """Empties the lists into the exact best."""
+    while lanes:
+        settle_lane(batch, ruler, take_lane(&lanes))
+
+
+cdef void deliver(Batch* batch, uint32_t lanes, Reducer reducer, int thread) noexcept nogil:
+    cdef int lane
+    while lanes:
+        lane = take_lane(&lanes)
+        reducer.reduce(reducer.state, thread, batch.queries[lane].row,
+                       batch.best_squared + lane * batch.k, batch.best_rows + lane * batch.k,
+                       batch.k)

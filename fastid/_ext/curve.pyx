@@ -1,0 +1,100 @@
+"""The Levina-Bickel estimator at every k, from one sort of each row's distances."""
+
+from libc.float cimport DBL_MIN
+from libc.math cimport NAN
+from libc.stdint cimport int32_t
+
+from .job cimport RANGE_TOO_WIDE, allocate, allocate_zeros, fail
+from .kernels cimport OVERRUN, ceil_div, simd
+from .mle cimport FLAT
+from .neighborhoods cimport reduce_neighborhoods
+from .reducer cimport Reducer
+from .sorting cimport sort, sort_scratch_bytes
+
+
+cdef enum:
+    # The rows of totals that the accumulate kernel keeps; a sum's error follows it.
+    SUMS = 0
+    RECIPROCALS = 2
+    COUNTS = 4
+    N_TOTALS = 5
+    TIES_CHECKED = 20  # ties matter at small k, where a step in distance is largest
+
+
+cdef struct Curve:
+    Job* job
+    int64_t stride
+    double* totals  # [thread][N_TOTALS][stride], from k = 3
+    char* scratch
+    int64_t scratch_bytes
+    int64_t* n_tied
+
+
+cdef void add_row(
+    void* state, int thread, int64_t row, double* squared, int32_t* rows, int64_t n
+) noexcept nogil:
+    cdef Curve* curve = <Curve*>state
+    cdef double* logs = <double*>(curve.scratch + thread * curve.scratch_bytes)
+    cdef int64_t k, last = min(n - 1, <int64_t>TIES_CHECKED)
+    sort(squared, NULL, n, logs)
+    if squared[1] < DBL_MIN:
+        fail(curve.job, RANGE_TOO_WIDE)
+        return
+    for k in range(1, last):
+        curve.n_tied[thread * 16] += squared[k] > (1 - FLAT) * squared[last]
+    cdef double reciprocal = 1 / squared[n - 1]
+    for k in range(1, n):
+        logs[k] = max(squared[k] * reciprocal, DBL_MIN)
+    for k in range(n, n + OVERRUN):
+        logs[k] = 1
+    simd.logarithms(logs + 1, n - 1)
+    # S_k = S_(k-1) + (k - 1) log(T_k / T_(k-1)), whose terms are never negative.
+    cdef double total = 0, weight = 0
+    for k in range(2, n):
+        weight += 0.5
+        total += weight * (logs[k] - logs[k - 1])
+        logs[k - 1] = total
+    simd.accumulate(logs + 2, n - 3, FLAT, curve.totals + thread * N_TOTALS * curve.stride,
+                    curve.stride)
+
+
+cdef double total_over_threads(const Curve* curve, int row, int64_t index) noexcept nogil:
+    """Rounding errors are carried along, so the split among threads leaves no trace."""
+    cdef const double* entry
+    cdef double total = 0, error = 0, before, taken
+    cdef int thread
+    for thread in range(curve.job.n_threads):
+        entry = curve.totals + (thread * N_TOTALS + row) * curve.stride + index
+        before, total = total, total + entry[0]
+        if row != COUNTS:
+            taken = total - before
+            error += (before - (total - taken)) + (entry[0] - taken) + entry[curve.stride]
+    return total + error
+
+
+cdef double estimate_curve(
+    Job* job, Neighborhoods* source, int64_t k_max, double* inverse, double* direct
+) noexcept nogil:
+    """Fills eq. 5 and eq. 4 for k = 3 to k_max, with NaN where every neighbour ties.
+
+    Returns the share of tied neighbours, as in an Estimate at a small k.
+    """
+    cdef int64_t k, n_tied = 0, stride = ceil_div(k_max + OVERRUN, 8) * 8 | 8
+    cdef int64_t scratch_bytes = sort_scratch_bytes(k_max + OVERRUN)
+    cdef Curve curve = Curve(
+        job, stride, <double*>allocate_zeros(job, 8 * N_TOTALS * stride * job.n_threads),
+        <char*>allocate(job, scratch_bytes * job.n_threads), scratch_bytes,
+        <int64_t*>allocate_zeros(job, 8 * 16 * job.n_threads))
+    cdef double count
+    reduce_neighborhoods(job, source, Reducer(add_row, &curve, k_max + 1))
+    if job.status:
+        return 0
+    for k in range(3, k_max + 1):
+        count = total_over_threads(&curve, COUNTS, k - 3)
+        inverse[k - 3] = direct[k - 3] = NAN
+        if count:
+            inverse[k - 3] = source.n_queries * (k - 1) / total_over_threads(&curve, SUMS, k - 3)
+            direct[k - 3] = (k - 2) * total_over_threads(&curve, RECIPROCALS, k - 3) / count
+    for k in range(job.n_threads):
+        n_tied += curve.n_tied[k * 16]
+    return n_tied / (source.n_queries * (min(k_max, <int64_t>TIES_CHECKED) - 1.0))

@@ -1,0 +1,47 @@
+from libc.stdint cimport int64_t
+
+
+cdef enum Status:
+    OK
+    NO_MEMORY
+    INTERRUPTED
+    NOT_FINITE
+    RANGE_TOO_WIDE  # a squared distance overflows or underflows at any common scale
+
+
+# Told the share of the work done; returns true to stop the job.
+ctypedef bint (*Watcher)(void* context, double progress) noexcept nogil
+ctypedef void (*Task)(void* context, int64_t index, int thread) noexcept nogil
+
+
+cdef struct Block:
+    Block* previous
+    Block* next
+    void* start
+    int64_t size
+
+
+cdef struct Job:
+    int n_threads
+    Status status
+    Block* blocks  # everything allocated and not yet released
+    int64_t bytes_held
+    double bytes_wanted  # what the job needed when it ran out
+    Watcher watcher
+    void* watcher_context
+    double next_watch
+    double progress
+    double progress_span  # the share of the work that the next `run` stands for
+
+
+cdef void start_job(Job* job, int n_threads) noexcept nogil
+cdef void end_job(Job* job) noexcept nogil
+cdef bint require(Job* job, double size) noexcept nogil
+cdef void* allocate(Job* job, int64_t size) noexcept nogil
+cdef void* allocate_zeros(Job* job, int64_t size) noexcept nogil
+cdef void release(Job* job, void* memory) noexcept nogil
+cdef void release_since(Job* job, const void* mark) noexcept nogil
+cdef void fail(Job* job, Status status) noexcept nogil
+cdef bint stopped(Job* job, int thread) noexcept nogil
+cdef int threads_for(const Job* job, double cycles) noexcept nogil
+cdef void run(Job* job, Task task, void* context, int64_t n_tasks, double cycles) noexcept nogil

@@ -1,0 +1,98 @@
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+
+
+cdef extern from "simd/kernels.h" nogil:
+    enum:
+        TILE "FASTID_TILE"
+        OVERRUN "FASTID_OVERRUN"
+
+    ctypedef struct Lists "fastid_lists":
+        float limits[32]
+        int32_t counts[32]
+        int32_t triggers[32]
+        float* keys
+        int32_t* positions
+        int64_t capacity
+
+    ctypedef struct Stage "fastid_stage":
+        const float* queries
+        const float* points
+        const float* query_halves
+        const float* point_halves
+        const float* ahead
+        int64_t n_axes
+        bint first
+
+    ctypedef uint32_t (*Scan "fastid_scan")(
+        const Stage* stage, uint32_t active, const float* limits, float* keys) noexcept nogil
+    ctypedef uint32_t (*Bound "fastid_bound")(
+        const float* queries, const float* shape, int64_t n_axes, const float* limits,
+        float* gaps) noexcept nogil
+
+    ctypedef struct Kernels "fastid_kernels":
+        const char* name
+        Scan scan_by_products
+        Scan scan_by_differences
+        Bound box_bound
+        Bound ball_bound
+        uint32_t (*at_most)(const float* a, const float* b) noexcept nogil
+        uint32_t (*collect)(
+            Lists* lists, const float* keys, uint32_t active, int32_t first_position,
+            uint32_t real) noexcept nogil
+        uint32_t (*collect_mirrored)(
+            Lists* lists, const float* keys, uint32_t real, int32_t first_position) noexcept nogil
+        int64_t (*narrow)(
+            float* keys, int64_t n, int64_t k, int64_t n_within, float* bracket) noexcept nogil
+        int64_t (*keep)(
+            const float* keys, const int32_t* positions, int64_t n, float above, float limit,
+            float* to_keys, int32_t* to_positions) noexcept nogil
+        void (*exact)(
+            const double* query, const char** rows, int64_t n_rows, int64_t n_columns,
+            bint single, double* out) noexcept nogil
+        uint64_t (*fingerprint)(
+            const double* row, const uint64_t* salts, int64_t n, uint32_t* extremes) noexcept nogil
+        void (*transpose)(
+            const double** rows, const double* origin, double scale, int64_t n_columns,
+            double* panel, double* squares) noexcept nogil
+        void (*round_tile)(
+            const double* panel, int64_t n_axes, float* tile, double* squares) noexcept nogil
+        void (*product)(
+            const double* a, int64_t a_row, int64_t a_step, int64_t n_rows, const double* b,
+            int64_t b_row, int64_t depth, double* c, int64_t c_row) noexcept nogil
+        void (*logarithms)(double* values, int64_t n) noexcept nogil
+        void (*accumulate)(
+            const double* values, int64_t n, double floor, double* totals,
+            int64_t stride) noexcept nogil
+
+    const Kernels* supported_kernels "fastid_supported_kernels"(int rank)
+
+
+cdef extern from * nogil:
+    int count_lanes "__builtin_popcount"(uint32_t mask)
+    int lowest_lane "__builtin_ctz"(uint32_t mask)
+    void prefetch "__builtin_prefetch"(const void* address)
+
+
+cdef const Kernels* simd
+
+
+cdef inline int take_lane(uint32_t* mask) noexcept nogil:
+    cdef int lane = lowest_lane(mask[0])
+    mask[0] &= mask[0] - 1
+    return lane
+
+
+cdef inline uint32_t first_lanes(int64_t count) noexcept nogil:
+    return <uint32_t>((<uint64_t>1 << min(count, <int64_t>TILE)) - 1)
+
+
+cdef inline int64_t ceil_div(int64_t count, int64_t size) noexcept nogil:
+    return (count + size - 1) // size
+
+
+cdef inline uint64_t scramble(uint64_t x) noexcept nogil:
+    """SplitMix64's output for state x: a random number from a counter."""
+    x = (x + 1) * 0x9e3779b97f4a7c15ULL
+    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9ULL
+    x = (x ^ (x >> 27)) * 0x94d049bb133111ebULL
+    return x ^ (x >> 31)

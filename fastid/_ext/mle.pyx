@@ -1,0 +1,164 @@
+"""The Levina-Bickel estimator at one k: eqs. 3, 4 and 5 of Asensio Ramos et al. (2007).
+
+Each query gives S, the sum over j < k of log(T_k / T_j).
+"""
+
+from libc.float cimport DBL_MIN
+from libc.math cimport M_LN2, NAN, log, sqrt
+from libc.stdint cimport int32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from .job cimport RANGE_TOO_WIDE, allocate, allocate_zeros, fail, run
+from .kernels cimport ceil_div
+from .neighborhoods cimport count_distinct, reduce_neighborhoods
+from .points cimport INVALID
+from .reducer cimport Reducer
+
+
+cdef enum:
+    ROWS_PER_TASK = 1 << 13
+    COUNTER_SPACING = 16  # keeps threads' counters off each other's cache lines
+
+# Distances whose ratio is within this of 1 differ only by the rounding of the data.
+FLAT = 2.0 ** -36
+
+
+cdef struct Moments:
+    double sum
+    double squares
+
+
+cdef struct Part:
+    int64_t n_queries
+    int64_t n_flat
+    Moments sums  # of S
+    Moments locals
+
+
+cdef struct Summation:
+    Job* job
+    const Neighborhoods* source
+    int64_t k
+    double* local  # holds S until the search is over
+    int64_t* n_tied
+    Part* parts
+
+
+cdef void sum_logs(
+    void* state, int thread, int64_t row, double* squared, int32_t* rows, int64_t n
+) noexcept nogil:
+    """One logarithm a row: of the product of the ratios, its exponent kept apart."""
+    cdef Summation* summation = <Summation*>state
+    cdef double furthest = 0, product = 1, ratio
+    cdef int64_t i, exponent = 0, n_tied = -1, n_zero = 0
+    cdef uint64_t bits
+    for i in range(n):
+        furthest = max(furthest, squared[i])
+    cdef double reciprocal = 1 / furthest
+    for i in range(n):
+        ratio = max(squared[i] * reciprocal, DBL_MIN)
+        n_zero += squared[i] < DBL_MIN
+        n_tied += ratio > 1 - FLAT
+        memcpy(&bits, &ratio, 8)
+        exponent += <int64_t>(bits >> 52) - 1023
+        bits = bits & 0x000fffffffffffffULL | 0x3ff0000000000000ULL
+        memcpy(&ratio, &bits, 8)
+        product *= ratio
+        if product > 2.0 ** 512:
+            product *= 2.0 ** -512
+            exponent += 512
+    if n_zero > 1:
+        fail(summation.job, RANGE_TOO_WIDE)
+    # The row's distance from itself went in as DBL_MIN, which is 2^-1022.
+    summation.local[row] = (
+        -0.5 * (log(product) + (exponent + 1022) * M_LN2) if n_tied < n - 2 else 0)
+    summation.n_tied[thread * COUNTER_SPACING] += n_tied
+
+
+cdef void clear_rows(void* context, int64_t task, int thread) noexcept nogil:
+    cdef Summation* summation = <Summation*>context
+    cdef int64_t row
+    for row in range(task * ROWS_PER_TASK, min((task + 1) * ROWS_PER_TASK, summation.source.n_rows)):
+        summation.local[row] = NAN
+
+
+cdef inline void add(Moments* moments, double value, double square) noexcept nogil:
+    moments.sum += value
+    moments.squares += square
+
+
+cdef void sum_rows(void* context, int64_t task, int thread) noexcept nogil:
+    cdef Summation* summation = <Summation*>context
+    cdef Part part
+    cdef double value
+    cdef int64_t row
+    memset(&part, 0, sizeof(Part))
+    for row in range(task * ROWS_PER_TASK, min((task + 1) * ROWS_PER_TASK, summation.source.n_rows)):
+        value = summation.local[row]
+        if value != value:
+            continue
+        part.n_queries += 1
+        if value <= 0:
+            part.n_flat += 1
+            summation.local[row] = NAN
+            continue
+        add(&part.sums, value, value * value)
+        value = (summation.k - 2) / value
+        add(&part.locals, value, value * value)
+        summation.local[row] = value
+    summation.parts[task] = part
+
+
+cdef void copy_to_repeats(void* context, int64_t task, int thread) noexcept nogil:
+    cdef Summation* summation = <Summation*>context
+    cdef const int32_t* twins = summation.source.points.twins
+    cdef int64_t row
+    for row in range(task * ROWS_PER_TASK, min((task + 1) * ROWS_PER_TASK, summation.source.n_rows)):
+        if twins[row] != row and twins[row] != INVALID:
+            summation.local[row] = summation.local[twins[row]]
+
+
+cdef double relative_error(
+    Moments moments, int64_t n, int64_t k, double queried_share, double dimension
+) noexcept nogil:
+    """The standard error of a mean over queries, as a share of that mean."""
+    cdef double spread = max(n * moments.squares / (moments.sum * moments.sum) - 1, 0.0)
+    return sqrt(spread / n)
+
+
+cdef void estimate_mle(
+    Job* job, Neighborhoods* source, int64_t k, double* local, Estimate* estimate
+) noexcept nogil:
+    """Fills `local` with eq. 3 for every row, or NaN where there is none."""
+    cdef int64_t i, n_tied = 0, n_tasks = ceil_div(source.n_rows, ROWS_PER_TASK)
+    cdef Summation summation = Summation(
+        job, source, k, local,
+        <int64_t*>allocate_zeros(job, 8 * COUNTER_SPACING * job.n_threads),
+        <Part*>allocate(job, n_tasks * sizeof(Part)))
+    cdef Part total
+    run(job, clear_rows, &summation, n_tasks, 4.0 * source.n_rows)
+    reduce_neighborhoods(job, source, Reducer(sum_logs, &summation, k + 1))
+    run(job, sum_rows, &summation, n_tasks, 6.0 * source.n_rows)
+    if count_distinct(source) < source.n_rows:
+        run(job, copy_to_repeats, &summation, n_tasks, 2.0 * source.n_rows)
+    if job.status:
+        return
+    # Parts are added in a fixed order, so the thread count cannot change the result.
+    memset(&total, 0, sizeof(Part))
+    for i in range(n_tasks):
+        total.n_queries += summation.parts[i].n_queries
+        total.n_flat += summation.parts[i].n_flat
+        add(&total.sums, summation.parts[i].sums.sum, summation.parts[i].sums.squares)
+        add(&total.locals, summation.parts[i].locals.sum, summation.parts[i].locals.squares)
+    for i in range(job.n_threads):
+        n_tied += summation.n_tied[i * COUNTER_SPACING]
+    cdef int64_t n = total.n_queries, n_local = n - total.n_flat
+    cdef double share = <double>n / count_distinct(source)
+    estimate.n_queries, estimate.n_flat = n, total.n_flat
+    estimate.tied_share = n_tied / (n * (k - 1.0))
+    estimate.inverse = n * (k - 1.0) / total.sums.sum
+    estimate.direct = total.locals.sum / n_local
+    estimate.inverse_error = estimate.inverse * relative_error(
+        total.sums, n, k, share, estimate.inverse)
+    estimate.direct_error = estimate.direct * relative_error(
+        total.locals, n_local, k, share, estimate.inverse)

@@ -1,0 +1,81 @@
+"""Feeds an estimator's reducer, from a new search or from one that has been done."""
+
+from libc.stdint cimport int32_t
+
+from .dense cimport dense_pays, reduce_densely
+from .job cimport allocate, allocate_zeros, release, run
+from .kernels cimport OVERRUN, ceil_div, scramble
+from .plan cimport plan_search
+from .points cimport list_distinct
+from .search cimport search_own
+from .tree cimport AUTO, BRUTE, Tree
+
+
+cdef enum:
+    ROWS_PER_TASK = 256
+
+
+cdef struct Replay:
+    const Neighborhoods* source
+    const uint8_t* chosen
+    Reducer reducer
+    double* scratch
+
+
+cdef int64_t count_distinct(const Neighborhoods* source) noexcept nogil:
+    return source.n_rows if source.points == NULL else source.points.n_distinct
+
+
+cdef uint8_t* choose_queries(Job* job, const Neighborhoods* source) noexcept nogil:
+    """Flags a random sample of the distinct rows (Floyd's method). NULL stands for all."""
+    cdef int64_t last, row, n_distinct = count_distinct(source)
+    cdef int32_t* distinct = NULL
+    if source.n_queries == n_distinct:
+        return NULL
+    if n_distinct < source.n_rows:
+        distinct = list_distinct(job, source.points)
+    cdef uint8_t* chosen = <uint8_t*>allocate_zeros(job, source.n_rows)
+    if job.status:
+        return NULL
+    for last in range(n_distinct - source.n_queries, n_distinct):
+        row = scramble(source.seed + last) % (last + 1)
+        if chosen[row if distinct == NULL else distinct[row]]:
+            row = last
+        chosen[row if distinct == NULL else distinct[row]] = True
+    release(job, distinct)
+    return chosen
+
+
+cdef void replay_rows(void* context, int64_t task, int thread) noexcept nogil:
+    cdef Replay* replay = <Replay*>context
+    cdef const Neighborhoods* source = replay.source
+    cdef int64_t row, i, k = replay.reducer.k
+    cdef double* squared = replay.scratch + thread * (k + OVERRUN)
+    cdef const double* distances
+    for row in range(task * ROWS_PER_TASK, min((task + 1) * ROWS_PER_TASK, source.n_rows)):
+        if replay.chosen == NULL or replay.chosen[row]:
+            distances = source.stored + row * source.n_stored
+            squared[0] = 0
+            for i in range(1, k):
+                squared[i] = (distances[i - 1] / distances[k - 2]) ** 2
+            replay.reducer.reduce(replay.reducer.state, thread, row, squared, NULL, k)
+
+
+cdef void reduce_neighborhoods(Job* job, Neighborhoods* source, Reducer reducer) noexcept nogil:
+    """For reducers of distance ratios: they may be given no row numbers, and any scale."""
+    cdef const uint8_t* chosen = choose_queries(job, source)
+    cdef Replay replay
+    cdef Tree tree
+    if source.points == NULL:
+        replay = Replay(source, chosen, reducer,
+                        <double*>allocate(job, 8 * job.n_threads * (reducer.k + OVERRUN)))
+        run(job, replay_rows, &replay, ceil_div(source.n_rows, ROWS_PER_TASK),
+            10.0 * source.n_rows * reducer.k)
+    elif source.method == AUTO and dense_pays(source.points, reducer.k):
+        source.method = BRUTE
+        source.n_distances = source.n_queries * source.points.n_distinct
+        reduce_densely(job, source.points, chosen, reducer)
+    else:
+        plan_search(job, &tree, source.points, source.method, reducer.k, source.n_queries)
+        source.n_distances = search_own(job, &tree, chosen, reducer)
+        source.method = tree.method

@@ -1,0 +1,12 @@
+from libc.stdint cimport int32_t, int64_t
+
+# Takes one query's k nearest rows and their squared distances (at the rows' scale),
+# in no order, and may overwrite them. A query from the searched set is its own nearest.
+ctypedef void (*Reduce)(
+    void* state, int thread, int64_t row, double* squared, int32_t* rows, int64_t k) noexcept nogil
+
+
+cdef struct Reducer:
+    Reduce reduce
+    void* state
+    int64_t k

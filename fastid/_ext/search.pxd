@@ -1,0 +1,13 @@
+from libc.stdint cimport int64_t, uint8_t
+
+from .job cimport Job
+from .reducer cimport Reducer
+from .rows cimport Rows
+from .tree cimport Tree
+
+
+# Each returns the number of float32 distances that it evaluated.
+cdef int64_t search_own(
+    Job* job, const Tree* tree, const uint8_t* chosen, Reducer reducer) noexcept nogil
+cdef int64_t search_others(
+    Job* job, const Tree* tree, const Rows* queries, Reducer reducer) noexcept nogil

@@ -1,0 +1,59 @@
+/* The vector micro-kernels, as one table of functions per instruction set.
+ *
+ * A tile holds 32 rows axis by axis: tile[axis * 32 + lane]. A set of lanes is a
+ * 32-bit mask. A key is a float32 squared distance, good only for filtering.
+ */
+#ifndef FASTID_KERNELS_H
+#define FASTID_KERNELS_H
+
+#include <stdint.h>
+
+#define FASTID_TILE 32
+/* Kernels may read and write this many entries past the end of a candidate list. */
+#define FASTID_OVERRUN 16
+
+/* The candidate neighbours of 32 queries; list i starts at i * capacity. */
+typedef struct {
+    float limits[FASTID_TILE];     /* a point whose key is larger cannot be a neighbour */
+    int32_t counts[FASTID_TILE];
+    int32_t triggers[FASTID_TILE]; /* the count at which a list is reported full */
+    float *keys;
+    int32_t *positions;
+    int64_t capacity;
+} fastid_lists;
+
+/* A run of axes of two tiles. */
+typedef struct {
+    const float *queries, *points;
+    const float *query_halves, *point_halves; /* half squared norms over these axes */
+    const float *ahead;                       /* memory that will be wanted next */
+    int64_t n_axes;
+    int first; /* overwrite the keys rather than add to them */
+} fastid_stage;
+
+typedef uint32_t (*fastid_scan)(const fastid_stage *, uint32_t, const float *, float *);
+typedef uint32_t (*fastid_bound)(const float *, const float *, int64_t, const float *, float *);
+
+typedef struct {
+    const char *name;
+    fastid_scan scan_by_products, scan_by_differences;
+    fastid_bound box_bound, ball_bound;
+    uint32_t (*at_most)(const float *, const float *);
+    uint32_t (*collect)(fastid_lists *, const float *, uint32_t, int32_t, uint32_t);
+    uint32_t (*collect_mirrored)(fastid_lists *, const float *, uint32_t, int32_t);
+    int64_t (*narrow)(float *, int64_t, int64_t, int64_t, float *);
+    int64_t (*keep)(const float *, const int32_t *, int64_t, float, float, float *, int32_t *);
+    void (*exact)(const double *, const char *const *, int64_t, int64_t, int, double *);
+    uint64_t (*fingerprint)(const double *, const uint64_t *, int64_t, uint32_t *);
+    void (*transpose)(const double *const *, const double *, double, int64_t, double *, double *);
+    void (*round_tile)(const double *, int64_t, float *, double *);
+    void (*product)(const double *, int64_t, int64_t, int64_t, const double *, int64_t, int64_t,
+                    double *, int64_t);
+    void (*logarithms)(double *, int64_t);
+    void (*accumulate)(const double *, int64_t, double, double *, int64_t);
+} fastid_kernels;
+
+/* The tables that this processor can run, best first, then NULL. */
+const fastid_kernels *fastid_supported_kernels(int rank);
+
+#endif

@@ -1,0 +1,190 @@
+/* float64 kernels: deciding distances, rows into tiles, products and logarithms. */
+
+#define OCTET (8 / DOUBLES) /* vectors that hold eight doubles */
+
+/* Users' rows need not be aligned at all. */
+typedef float loose_float __attribute__((aligned(1), may_alias));
+typedef double loose_double __attribute__((aligned(1), may_alias));
+
+INLINE double value_at(const char *row, int64_t column, const int single) {
+    return single ? ((const loose_float *)row)[column] : ((const loose_double *)row)[column];
+}
+
+INLINE doubles squared_steps(const double *query, const char *row, int64_t column,
+                             const int single) {
+    doubles values;
+    UNROLL for (int lane = 0; lane < DOUBLES; lane++)
+        values[lane] = value_at(row, column + lane, single);
+    doubles steps = WIDE(query + column) - values;
+    return steps * steps;
+}
+
+INLINE double short_distance(const double *query, const char *row, int64_t n, const int single) {
+    double sum = 0;
+    int64_t column = 0;
+    if (n >= 8) {
+        doubles sums[OCTET];
+        UNROLL for (int v = 0; v < OCTET; v++)
+            sums[v] = squared_steps(query, row, v * DOUBLES, single);
+        for (column = 8; column + 8 <= n; column += 8) {
+            UNROLL for (int v = 0; v < OCTET; v++)
+                sums[v] += squared_steps(query, row, column + v * DOUBLES, single);
+        }
+#define PAIR(i) (sums[i / DOUBLES][i % DOUBLES] + sums[i / DOUBLES][i % DOUBLES + 1])
+        sum = (PAIR(0) + PAIR(2)) + (PAIR(4) + PAIR(6));
+    }
+    UNROLL for (int i = 0; i < 7; i++) {
+        if (column + i == n) break;
+        double step = query[column + i] - value_at(row, column + i, single);
+        sum += step * step;
+    }
+    return sum;
+}
+
+KERNEL double long_distance(const double *query, const char *row, int64_t n, int single) {
+    if (n <= 128) return single ? short_distance(query, row, n, 1) : short_distance(query, row, n, 0);
+    int64_t half = n / 16 * 8;
+    return long_distance(query, row, half, single) +
+           long_distance(query + half, row + half * (single ? 4 : 8), n - half, single);
+}
+
+/* The deciding squared distances, from float32 (`single`) or float64 rows. They are
+ * summed in the order of NumPy's pairwise sum at every vector width, so they equal
+ * ((row - query) ** 2).sum() to the last bit. */
+KERNEL void exact(const double *query, const char *const *rows, int64_t n_rows,
+                  int64_t n_columns, int single, double *out) {
+    if (n_columns > 128)
+        for (int64_t i = 0; i < n_rows; i++) out[i] = long_distance(query, rows[i], n_columns, single);
+    else if (single)
+        for (int64_t i = 0; i < n_rows; i++) out[i] = short_distance(query, rows[i], n_columns, 1);
+    else
+        for (int64_t i = 0; i < n_rows; i++) out[i] = short_distance(query, rows[i], n_columns, 0);
+}
+
+/* Hashes a row (the NH scheme, with one salt a column). `extremes` gathers the upper
+ * words of the magnitudes: the least that is not zero, less one, and the greatest. */
+KERNEL uint64_t fingerprint(const double *row, const uint64_t *salts, int64_t n,
+                            uint32_t *extremes) {
+    uint64_t hash = 0;
+    uint32_t least = extremes[0], greatest = extremes[1];
+    for (int64_t column = 0; column < n; column++) {
+        double value = row[column] + 0.0; /* -0 repeats +0 */
+        uint64_t bits;
+        memcpy(&bits, &value, 8);
+        uint64_t salted = bits + salts[column];
+        hash += (uint64_t)(uint32_t)salted * (uint32_t)(salted >> 32);
+        uint32_t size = ((uint32_t)(bits >> 32) & 0x7fffffff) | ((uint32_t)bits != 0);
+        least = size - 1 < least ? size - 1 : least;
+        greatest = size > greatest ? size : greatest;
+    }
+    extremes[0] = least, extremes[1] = greatest;
+    return hash;
+}
+
+/* panel[column * 32 + lane] = (rows[lane][column] - origin[column]) * scale.
+ * Each lane's sum of squares is added to `squares`. */
+KERNEL void transpose(const double *const *rows, const double *origin, double scale,
+                      int64_t n_columns, double *panel, double *squares) {
+    for (int first = 0; first < TILE; first += 8) {
+        const double *eight[8];
+        doubles sums[OCTET];
+        memcpy(eight, rows + first, sizeof eight);
+        memcpy(sums, squares + first, sizeof sums);
+        for (int64_t column = 0; column < n_columns; column++) {
+            UNROLL for (int v = 0; v < OCTET; v++) {
+                doubles values;
+                UNROLL for (int lane = 0; lane < DOUBLES; lane++)
+                    values[lane] = eight[v * DOUBLES + lane][column];
+                values = (values - origin[column]) * scale;
+                WIDE(panel + column * TILE + first + v * DOUBLES) = values;
+                sums[v] = multiply_add_wide(values, values, sums[v]);
+            }
+        }
+        memcpy(squares + first, sums, sizeof sums);
+    }
+}
+
+/* Rounds a panel to a float32 tile, and stores each rounded lane's sum of squares. */
+KERNEL void round_tile(const double *restrict panel, int64_t n_axes, float *restrict tile,
+                       double *restrict squares) {
+    double sums[TILE] = {0};
+    for (int64_t i = 0; i < n_axes * TILE; i++) tile[i] = (float)panel[i];
+    for (int64_t axis = 0; axis < n_axes; axis++) {
+        for (int lane = 0; lane < TILE; lane++) {
+            double value = tile[axis * TILE + lane];
+            sums[lane] += value * value;
+        }
+    }
+    memcpy(squares, sums, sizeof sums);
+}
+
+#define PRODUCT_VECTORS (REGISTERS / 8)
+
+INLINE void product_block(const int n_rows, const double *a, int64_t a_row, int64_t a_step,
+                          const double *b, int64_t b_row, int64_t depth, double *c,
+                          int64_t c_row) {
+    doubles sums[6][PRODUCT_VECTORS] = {0};
+    for (int64_t j = 0; j < depth; j++, a += a_step, b += b_row) {
+        doubles right[PRODUCT_VECTORS];
+        UNROLL for (int v = 0; v < PRODUCT_VECTORS; v++) right[v] = WIDE(b + v * DOUBLES);
+        UNROLL for (int i = 0; i < n_rows; i++) {
+            doubles left = splat_wide(a[i * a_row]);
+            UNROLL for (int v = 0; v < PRODUCT_VECTORS; v++)
+                sums[i][v] = multiply_add_wide(left, right[v], sums[i][v]);
+        }
+    }
+    UNROLL for (int i = 0; i < n_rows; i++)
+        UNROLL for (int v = 0; v < PRODUCT_VECTORS; v++)
+            WIDE(c + i * c_row + v * DOUBLES) += sums[i][v];
+}
+
+/* c[i * c_row + lane] += sum over j of a[i * a_row + j * a_step] * b[j * b_row + lane],
+ * for 32 lanes. BLAS would start its own threads inside ours. */
+KERNEL void product(const double *a, int64_t a_row, int64_t a_step, int64_t n_rows,
+                    const double *b, int64_t b_row, int64_t depth, double *c, int64_t c_row) {
+#define PRODUCT_ROWS(size)                                                                     \
+    for (int lane = 0; lane < TILE; lane += PRODUCT_VECTORS * DOUBLES)                         \
+        product_block(size, a, a_row, a_step, b + lane, b_row, depth, c + lane, c_row);        \
+    n_rows -= size, a += size * a_row, c += size * c_row;
+    while (n_rows >= 6 && n_rows != 8) { PRODUCT_ROWS(6) }
+    while (n_rows >= 4) { PRODUCT_ROWS(4) }
+    while (n_rows) { PRODUCT_ROWS(1) }
+}
+
+/* Natural logarithms of positive normal numbers, in place, to about an ulp; may run
+ * FASTID_OVERRUN past the end. With x = 2^e m and s = (m - 1) / (m + 1),
+ * log x = e log 2 + 2 (s + s^3 / 3 + ...), and |s| < 0.172. */
+KERNEL void logarithms(double *values, int64_t n) {
+    const uint64_t root_half = 0x3fe6a09e667f3bcd, one = 0x3ff0000000000000;
+    for (int64_t i = 0; i < n; i += DOUBLES) {
+        words shifted = (words)WIDE(values + i) + (one - root_half);
+        doubles exponent = (doubles)(shifted >> 52 | 0x4330000000000000) - (0x1p52 + 1023);
+        doubles m = (doubles)((shifted & 0x000fffffffffffff) + root_half);
+        doubles s = (m - 1) / (m + 1), s2 = s * s, series = splat_wide(2.0 / 19);
+        UNROLL for (int power = 17; power > 0; power -= 2)
+            series = multiply_add_wide(series, s2, splat_wide(2.0 / power));
+        WIDE(values + i) = multiply_add_wide(series, s, exponent * 0.6931471805599453);
+    }
+}
+
+INLINE void add_keeping_error(doubles term, double *sum, double *error) {
+    doubles total = WIDE(sum) + term, taken = total - WIDE(sum);
+    WIDE(error) += (WIDE(sum) - (total - taken)) + (term - taken);
+    WIDE(sum) = total;
+}
+
+/* Adds to five rows of totals: the values and their rounding errors; the reciprocals
+ * of those above `floor` and their errors; the count of those. Keeping the errors
+ * makes the totals independent of the order in which rows arrive. May overrun. */
+KERNEL void accumulate(const double *values, int64_t n, double floor, double *totals,
+                       int64_t stride) {
+    for (int64_t i = 0; i < n; i += DOUBLES) {
+        doubles value = WIDE(values + i);
+        words usable = (words)(value > floor);
+        double *total = totals + i;
+        add_keeping_error(value, total, total + stride);
+        add_keeping_error((doubles)((words)(1 / value) & usable), total + 2 * stride,
+                          total + 3 * stride);
+        WIDE(total + 4 * stride) += (doubles)((words)splat_wide(1) & usable);
+    }
+}

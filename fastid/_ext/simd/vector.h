@@ -1,0 +1,120 @@
+/* The few operations that differ between instruction sets.
+ *
+ * The includer defines LANES (floats in a vector), REGISTERS, TARGET and at most
+ * one of USE_AVX512, USE_AVX2, USE_SSE2 and USE_NEON. The build turns contraction
+ * off, so a multiply-add is fused only where multiply_add says so.
+ */
+#include <math.h>
+#include <string.h>
+
+#include "kernels.h"
+
+#if defined(USE_AVX512) || defined(USE_AVX2) || defined(USE_SSE2)
+#include <immintrin.h>
+#elif defined(USE_NEON)
+#include <arm_neon.h>
+#endif
+
+#define INLINE static inline __attribute__((always_inline)) TARGET
+#define KERNEL static TARGET
+#define UNROLL _Pragma("GCC unroll 16")
+#define TILE FASTID_TILE
+#define ACROSS (TILE / LANES) /* float vectors across a tile */
+#define DOUBLES (LANES / 2)
+
+/* Only their elements need be aligned, so a pointer cast is an unaligned load. */
+typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef int32_t ints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef double doubles __attribute__((vector_size(4 * LANES), aligned(8), may_alias));
+typedef uint64_t words __attribute__((vector_size(4 * LANES), aligned(8), may_alias));
+
+#define FLOATS(pointer) (*(floats *)(pointer))
+#define INTS(pointer) (*(ints *)(pointer))
+#define WIDE(pointer) (*(doubles *)(pointer))
+
+static const int32_t lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+INLINE floats splat(float x) { return x - (floats){0}; }
+INLINE doubles splat_wide(double x) { return x - (doubles){0}; }
+
+#if defined(USE_AVX512)
+#define multiply_add _mm512_fmadd_ps
+#define multiply_add_wide _mm512_fmadd_pd
+#define multiply_subtract _mm512_fnmadd_ps
+#define lesser _mm512_min_ps
+#define greater _mm512_max_ps
+#define lanes_at_most(a, b) ((uint32_t)_mm512_cmp_ps_mask(a, b, _CMP_LE_OQ))
+#define pack(v, mask) ((ints)_mm512_maskz_compress_epi32(mask, (__m512i)(v)))
+
+#elif defined(USE_AVX2)
+#define multiply_add _mm256_fmadd_ps
+#define multiply_add_wide _mm256_fmadd_pd
+#define multiply_subtract _mm256_fnmadd_ps
+#define lesser _mm256_min_ps
+#define greater _mm256_max_ps
+#define lanes_at_most(a, b) ((uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ)))
+#define pack(v, mask) ((ints)_mm256_permutevar8x32_epi32((__m256i)(v), set_lanes[mask]))
+static __m256i set_lanes[256]; /* the numbers of a mask's set bits, in order */
+__attribute__((constructor)) static void list_set_lanes(void) {
+    for (int mask = 0; mask < 256; mask++) {
+        int32_t lanes[8] = {0};
+        for (int rest = mask, n = 0; rest; rest &= rest - 1) lanes[n++] = __builtin_ctz(rest);
+        memcpy(&set_lanes[mask], lanes, sizeof lanes);
+    }
+}
+
+#elif defined(USE_SSE2)
+#define lesser _mm_min_ps
+#define greater _mm_max_ps
+#define lanes_at_most(a, b) ((uint32_t)_mm_movemask_ps(_mm_cmple_ps(a, b)))
+
+#elif defined(USE_NEON)
+#define multiply_add(a, b, c) ((floats)vfmaq_f32(c, a, b))
+#define multiply_add_wide(a, b, c) ((doubles)vfmaq_f64(c, a, b))
+#define multiply_subtract(a, b, c) ((floats)vfmsq_f32(c, a, b))
+#define lesser vminq_f32
+#define greater vmaxq_f32
+#define lanes_at_most(a, b) vaddvq_u32(vcleq_f32(a, b) & (uint32x4_t){1, 2, 4, 8})
+
+#else
+INLINE floats choose(ints mask, floats a, floats b) {
+    return (floats)((mask & (ints)a) | (~mask & (ints)b));
+}
+INLINE floats lesser(floats a, floats b) { return choose(a < b, a, b); }
+INLINE floats greater(floats a, floats b) { return choose(a > b, a, b); }
+INLINE uint32_t lanes_at_most(floats a, floats b) {
+    uint32_t mask = 0;
+    for (int lane = 0; lane < LANES; lane++) mask |= (uint32_t)(a[lane] <= b[lane]) << lane;
+    return mask;
+}
+#endif
+
+#ifndef multiply_add
+#define multiply_add(a, b, c) ((a) * (b) + (c))
+#define multiply_add_wide multiply_add
+#define multiply_subtract(a, b, c) ((c) - (a) * (b))
+#endif
+
+/* Stores the masked lanes of two vectors side by side, and returns their number. */
+INLINE int append(floats keys, ints positions, uint32_t mask, float *to_keys,
+                  int32_t *to_positions) {
+#ifdef pack
+    INTS(to_keys) = pack(keys, mask);
+    INTS(to_positions) = pack(positions, mask);
+    return __builtin_popcount(mask);
+#else
+    int n = 0;
+    UNROLL for (int lane = 0; lane < LANES; lane++) {
+        to_keys[n] = keys[lane];
+        to_positions[n] = positions[lane];
+        n += mask >> lane & 1;
+    }
+    return n;
+#endif
+}
+
+INLINE int take_lane(uint32_t *mask) {
+    int lane = __builtin_ctz(*mask);
+    *mask &= *mask - 1;
+    return lane;
+}

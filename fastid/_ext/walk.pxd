@@ -1,0 +1,38 @@
+from libc.stdint cimport int32_t, int64_t, uint32_t
+
+from .candidates cimport Batch, Ruler
+from .job cimport Job
+from .kernels cimport TILE
+from .rows cimport Rows
+from .tree cimport Tree
+
+
+cdef struct Walker:
+    # One thread's state while searching.
+    float keys[TILE * TILE]
+    Batch batch
+    Ruler ruler
+    Job* job
+    int thread
+    const int32_t* query_rows
+    int64_t n_queries
+    float* own_tile
+    const float* tile  # the queries, in the frame of batch.tree
+    bint by_products
+    # Work done, for trials and benchmarks.
+    int64_t n_leaves_scanned
+    int64_t n_pairs  # of a query and a leaf
+    int64_t n_pair_axes
+    int64_t n_nodes
+
+
+cdef Walker** start_walkers(
+    Job* job, const Tree* tree, int64_t k, int64_t n_lanes, double cycles) noexcept nogil
+cdef int64_t count_distances(const Job* job, Walker** walkers) noexcept nogil
+cdef int32_t home_leaf(const Tree* tree, const float* coordinates) noexcept nogil
+cdef uint32_t scan_tiles(
+    Walker* walker, const Tree* tree, const float* queries, int64_t leaf, uint32_t active,
+    const float* limits, bint all_keys) noexcept nogil
+cdef void walk(
+    Walker* walker, const Tree* tree, const Rows* source, const int32_t* which,
+    const int32_t* homes, int64_t count) noexcept nogil

@@ -1,0 +1,263 @@
+"""Takes up to 32 queries through a tree together, with a bit for each one still in."""
+
+from libc.math cimport INFINITY
+
+from .candidates cimport (
+    cut_back, enter_frame, lane_bytes, lay_out_batch, settle, start_queries, start_ruler)
+from .frame cimport MOST_ROTATED_AXES, fill_tile, tile_halves, tile_norms
+from .job cimport allocate, allocate_zeros, stopped, threads_for
+from .kernels cimport Bound, Scan, Stage, count_lanes, first_lanes, prefetch, simd, take_lane
+from .splits cimport Split, middle_leaf
+from .tree cimport BRUTE, KD_TREE, ROOT, leaf_lanes, leaf_tile, tile_extent
+
+import os
+cdef double PROD = float(os.environ.get("T_PROD", 2000))
+
+
+cdef Walker* start_walker(
+    Job* job, const Tree* tree, int64_t k, int64_t n_lanes, int thread
+) noexcept nogil:
+    cdef Walker* walker = <Walker*>allocate(job, sizeof(Walker))
+    cdef char* lists = <char*>allocate(job, n_lanes * lane_bytes(k))
+    cdef int64_t tile_size = tree.frame.tile_size
+    if tree.nested != NULL:
+        # Enough for any nested frame: rotated, or else on all the columns.
+        tile_size = (2 * max(tree.rows.n_columns, <int64_t>MOST_ROTATED_AXES)) * TILE
+    cdef float* own_tile = <float*>allocate(job, 4 * tile_size)
+    if job.status:
+        return NULL
+    lay_out_batch(&walker.batch, k, n_lanes, lists)
+    start_ruler(job, &walker.ruler, tree.rows, k)
+    walker.job, walker.thread, walker.own_tile = job, thread, own_tile
+    walker.n_leaves_scanned = walker.n_pairs = walker.n_pair_axes = walker.n_nodes = 0
+    return walker
+
+
+cdef Walker** start_walkers(
+    Job* job, const Tree* tree, int64_t k, int64_t n_lanes, double cycles
+) noexcept nogil:
+    """One for each thread that a run of this cost will use, then NULL."""
+    cdef int thread, n_threads = threads_for(job, cycles)
+    cdef Walker** walkers = <Walker**>allocate_zeros(job, (n_threads + 1) * sizeof(Walker*))
+    for thread in range(n_threads):
+        if not job.status:
+            walkers[thread] = start_walker(job, tree, k, n_lanes, thread)
+    return walkers
+
+
+cdef int64_t count_distances(const Job* job, Walker** walkers) noexcept nogil:
+    cdef int64_t count = 0
+    while not job.status and walkers[0] != NULL:
+        count += walkers[0].n_pairs * TILE
+        walkers += 1
+    return count
+
+
+cdef int32_t home_leaf(const Tree* tree, const float* coordinates) noexcept nogil:
+    """The leaf in whose cell a lane of a tile falls."""
+    cdef int64_t middle, first = 0, end = tree.n_leaves
+    cdef Split split
+    cdef bint left
+    while end - first > 1:
+        middle = middle_leaf(first, end)
+        split = tree.splits[middle]
+        left = coordinates[split.axis * TILE] < split.value
+        first, end = first if left else middle, middle if left else end
+    return <int32_t>first
+
+
+cdef uint32_t scan_tiles(
+    Walker* walker, const Tree* tree, const float* queries, int64_t leaf, uint32_t active,
+    const float* limits, bint all_keys
+) noexcept nogil:
+    """Fills walker.keys, and returns the queries that have a key within their limit.
+
+    Unless `all_keys`, the others' keys may be left unfinished.
+    """
+    cdef Scan scan = simd.scan_by_products if walker.by_products else simd.scan_by_differences
+    cdef const float* points = leaf_tile(tree, leaf)
+    cdef int64_t index, first = 0
+    cdef uint32_t hits = active
+    cdef Stage stage
+    walker.n_leaves_scanned += 1
+    walker.n_pairs += count_lanes(active)
+    for index in range(tree.frame.n_stages):
+        stage.n_axes = tree.frame.stage_ends[index] - first
+        stage.first = index == 0
+        stage.queries, stage.points = queries + first * TILE, points + first * TILE
+        stage.query_halves = tile_halves(&tree.frame, queries, index)
+        stage.point_halves = tile_halves(&tree.frame, points, index)
+        stage.ahead = stage.points + stage.n_axes * TILE
+        walker.n_pair_axes += count_lanes(active) * stage.n_axes
+        hits = scan(&stage, active, limits, walker.keys)
+        if not all_keys:
+            active = hits
+            if not active:
+                break
+        first += stage.n_axes
+    return hits
+
+
+cdef void scan_leaf(Walker* walker, const Tree* tree, int64_t leaf, uint32_t active) noexcept nogil:
+    cdef Batch* batch = &walker.batch
+    active = scan_tiles(walker, tree, walker.tile, leaf, active, batch.lists.limits, False)
+    if active:
+        active = simd.collect(
+            &batch.lists, walker.keys, active, <int32_t>(leaf * TILE), leaf_lanes(tree, leaf))
+        if active:
+            cut_back(batch, &walker.ruler, active)
+    if walker.n_leaves_scanned % 64 == 0:
+        stopped(walker.job, walker.thread)
+
+
+cdef inline uint32_t reaches(
+    Walker* walker, const Tree* tree, int64_t node, float* gaps
+) noexcept nogil:
+    cdef Bound bound = simd.box_bound if tree.method == KD_TREE else simd.ball_bound
+    walker.n_nodes += 1
+    return bound(walker.tile, tree.shapes + node * tree.shape_size, tree.n_guides,
+                 walker.batch.lists.limits, gaps)
+
+
+cdef void descend(
+    Walker* walker, const Tree* tree, int64_t node, int64_t first, int64_t end, uint32_t active
+) noexcept nogil:
+    """Searches a node that the active queries reach, nearer child first."""
+    cdef float gaps[2][TILE]
+    cdef uint32_t within[2]
+    cdef int64_t edges[3]
+    cdef int side
+    if tree.nested != NULL and tree.nested[node] != NULL:
+        search_nested(walker, tree, tree.nested[node], active)
+        return
+    if end - first == 1:
+        scan_leaf(walker, tree, first, active)
+        return
+    if walker.job.status:
+        return
+    edges[0], edges[1], edges[2] = first, middle_leaf(first, end), end
+    node = 2 * edges[1]
+    within[0] = active & reaches(walker, tree, node, gaps[0])
+    within[1] = active & reaches(walker, tree, node + 1, gaps[1])
+    active = within[0] | within[1]
+    side = 2 * count_lanes(active & simd.at_most(gaps[0], gaps[1])) < count_lanes(active)
+    if within[side]:
+        descend(walker, tree, node + side, edges[side], edges[side + 1], within[side])
+    side = 1 - side
+    if within[side]:
+        active = within[side] & simd.at_most(gaps[side], walker.batch.lists.limits)
+        if active:
+            descend(walker, tree, node + side, edges[side], edges[side + 1], active)
+
+
+cdef void climb(
+    Walker* walker, const Tree* tree, int64_t node, int64_t first, int64_t end, uint32_t active,
+    const int32_t* homes, int64_t first_home, int64_t last_home
+) noexcept nogil:
+    """Searches a node from the inside: each query's home leaf, then ever larger siblings."""
+    cdef float gaps[TILE]
+    cdef uint32_t own[2]
+    cdef int64_t edges[3]
+    cdef uint32_t rest = active
+    cdef int side, lane
+    if end - first == 1 or (tree.nested != NULL and tree.nested[node] != NULL):
+        descend(walker, tree, node, first, end, active)
+        return
+    edges[0], edges[1], edges[2] = first, middle_leaf(first, end), end
+    node = 2 * edges[1]
+    own[0] = active if last_home < edges[1] else 0
+    if first_home < edges[1] <= last_home:
+        while rest:
+            lane = take_lane(&rest)
+            own[0] |= <uint32_t>(homes[lane] < edges[1]) << lane
+    own[1] = active & ~own[0]
+    for side in range(2):
+        if own[side]:
+            climb(walker, tree, node + side, edges[side], edges[side + 1], own[side], homes,
+                  first_home, last_home)
+    for side in range(2):
+        if own[1 - side]:
+            rest = own[1 - side] & reaches(walker, tree, node + side, gaps)
+            if rest:
+                descend(walker, tree, node + side, edges[side], edges[side + 1], rest)
+
+
+cdef bint products_suffice(
+    const Tree* tree, const double* norms, uint32_t lanes, int64_t leaf
+) noexcept nogil:
+    """Whether the error of keys from products is small beside the spacing of the points."""
+    cdef double furthest = 0, extent
+    while lanes:
+        furthest = max(furthest, norms[take_lane(&lanes)])
+    if tree.method == BRUTE:
+        return tree.products_suffice and furthest != INFINITY
+    extent = tile_extent(tree, leaf_tile(tree, leaf))
+    return tree.frame.n_axes > 4 and extent * extent > PROD * tree.frame.key_error * furthest ** 2
+
+
+cdef void take_frame(
+    Walker* walker, const Tree* tree, const float* tile, uint32_t lanes, int64_t home
+) noexcept nogil:
+    cdef double norms[TILE]
+    walker.tile = tile
+    tile_norms(&tree.frame, tile, norms)
+    walker.by_products = products_suffice(tree, norms, lanes, home)
+    enter_frame(&walker.batch, tree, tile, norms, lanes, walker.by_products)
+
+
+cdef const float* project_queries(Walker* walker, const Tree* tree) noexcept nogil:
+    fill_tile(&tree.frame, walker.batch.source, walker.query_rows, walker.n_queries,
+              walker.own_tile)
+    return walker.own_tile
+
+
+cdef void search_tree(
+    Walker* walker, const Tree* tree, const float* tile, const int32_t* homes, uint32_t active
+) noexcept nogil:
+    cdef int64_t leaf, first_home = tree.n_leaves, last_home = 0
+    cdef uint32_t rest = active
+    while rest:
+        leaf = homes[take_lane(&rest)]
+        first_home, last_home = min(first_home, leaf), max(last_home, leaf)
+    take_frame(walker, tree, tile, active, first_home)
+    if tree.method == BRUTE:
+        for leaf in range(tree.n_leaves):
+            if walker.job.status:
+                return
+            scan_leaf(walker, tree, leaf, active)
+    else:
+        climb(walker, tree, ROOT, 0, tree.n_leaves, active, homes, first_home, last_home)
+    settle(&walker.batch, &walker.ruler, active)
+
+
+cdef void search_nested(
+    Walker* walker, const Tree* outer, const Tree* inner, uint32_t active
+) noexcept nogil:
+    """Keys mean nothing in another frame, so the lists are settled on both crossings."""
+    cdef int32_t homes[TILE]
+    cdef int64_t lane
+    cdef bint by_products = walker.by_products
+    cdef double norms[TILE]
+    settle(&walker.batch, &walker.ruler, active)
+    cdef const float* tile = project_queries(walker, inner)
+    for lane in range(walker.n_queries):
+        homes[lane] = home_leaf(inner, tile + lane)
+    search_tree(walker, inner, tile, homes, active)
+    walker.tile, walker.by_products = project_queries(walker, outer), by_products
+    tile_norms(&outer.frame, walker.tile, norms)
+    enter_frame(&walker.batch, outer, walker.tile, norms, active, by_products)
+
+
+cdef void walk(
+    Walker* walker, const Tree* tree, const Rows* source, const int32_t* which,
+    const int32_t* homes, int64_t count
+) noexcept nogil:
+    """Finds the k nearest to the rows `which` of `source`, starting from the leaves `homes`."""
+    cdef const float* tile
+    walker.query_rows, walker.n_queries = which, count
+    start_queries(&walker.batch, source, which, first_lanes(count))
+    if which == tree.order + homes[0] * <int64_t>TILE and tree.nested == NULL:
+        tile = leaf_tile(tree, homes[0])
+    else:
+        tile = project_queries(walker, tree)
+    search_tree(walker, tree, tile, homes, first_lanes(count))

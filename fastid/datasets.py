@@ -1,0 +1,138 @@
+"""Synthetic samples whose intrinsic dimension is known."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .options import Seed, one_of, whole_number
+from .synthesis import FE_6301, FE_6302, milne_eddington
+
+Array = NDArray[np.float64]
+
+
+def _embed(points: Array, n_features: int | None, noise: float, rng: Seed) -> Array:
+    rng = np.random.default_rng(rng)
+    if n_features is not None:
+        shape = whole_number("n_features", n_features, points.shape[1]), points.shape[1]
+        points = points @ np.linalg.qr(rng.normal(size=shape))[0].T
+    if noise:
+        points += rng.normal(scale=noise, size=points.shape)
+    return points
+
+
+def cube(
+    n_samples: int,
+    dimension: int,
+    *,
+    n_features: int | None = None,
+    noise: float = 0,
+    rng: Seed = None,
+) -> Array:
+    """Uniform points in a unit cube.
+
+    Here and for the other manifolds, `n_features` rotates the points at random into
+    that many columns, and `noise` is the deviation of Gaussian noise added to each.
+    """
+    rng = np.random.default_rng(rng)
+    return _embed(rng.random((n_samples, dimension)), n_features, noise, rng)
+
+
+def gaussian(
+    n_samples: int,
+    dimension: int,
+    *,
+    n_features: int | None = None,
+    noise: float = 0,
+    rng: Seed = None,
+) -> Array:
+    """Standard normal points: the pure noise of section 3.2 of Asensio Ramos et al. (2007)."""
+    rng = np.random.default_rng(rng)
+    return _embed(rng.normal(size=(n_samples, dimension)), n_features, noise, rng)
+
+
+def sphere(
+    n_samples: int,
+    dimension: int,
+    *,
+    n_features: int | None = None,
+    noise: float = 0,
+    rng: Seed = None,
+) -> Array:
+    """Uniform points on the surface of a unit ball, in `dimension` + 1 columns."""
+    rng = np.random.default_rng(rng)
+    points = gaussian(n_samples, dimension + 1, rng=rng)
+    return _embed(points / np.linalg.norm(points, axis=1, keepdims=True), n_features, noise, rng)
+
+
+def swiss_roll(
+    n_samples: int, *, n_features: int | None = None, noise: float = 0, rng: Seed = None
+) -> Array:
+    """A sheet of dimension 2, rolled up in 3 columns."""
+    rng = np.random.default_rng(rng)
+    turn, height = rng.uniform(1.5 * np.pi, 4.5 * np.pi, n_samples), rng.uniform(0, 21, n_samples)
+    points = np.column_stack([turn * np.cos(turn), height, turn * np.sin(turn)])
+    return _embed(points, n_features, noise, rng)
+
+
+def shifted_profiles(
+    n_samples: int = 2000,
+    *,
+    vertical: str = "none",
+    profile: ArrayLike | None = None,
+    noise: float = 0,
+    rng: Seed = None,
+) -> Array:
+    """Copies of one profile, shifted at random: section 3.1 of Asensio Ramos et al. (2007).
+
+    Shifts along wavelength are Gaussian, with a deviation of one pixel. A `vertical`
+    shift is "none" (dimension 1), "independent" (2) or "tied" to the other (1).
+    The default profile is a synthetic Stokes I of 231 points.
+    """
+    from scipy.interpolate import CubicSpline
+
+    one_of("vertical", vertical, ("none", "independent", "tied"))
+    rng = np.random.default_rng(rng)
+    if profile is None:
+        profile = stokes_profiles(1, n_wavelengths=231, rng=0).stokes[0, 0]
+    profile = np.asarray(profile, np.float64)
+    pixels = np.arange(len(profile))
+    shifts = rng.normal(size=(n_samples, 1))
+    profiles = CubicSpline(pixels, profile)(pixels - shifts)
+    if vertical != "none":
+        # As large as the change that a shift of one pixel makes, so that neither dominates.
+        step = np.sqrt(np.mean(np.diff(profile) ** 2))
+        profiles += step * (shifts if vertical == "tied" else rng.normal(size=shifts.shape))
+    return _embed(profiles, None, noise, rng)
+
+
+class StokesProfiles(NamedTuple):
+    stokes: Array  # (n_samples, 4, n_wavelengths): I, Q, U, V over the continuum
+    wavelengths: Array  # in angstrom
+    parameters: dict[str, Array]  # the keywords of synthesis.milne_eddington
+
+
+def stokes_profiles(
+    n_samples: int, *, n_wavelengths: int = 180, noise: float = 0, rng: Seed = None
+) -> StokesProfiles:
+    """Milne-Eddington profiles of Fe I 6301.5 and 6302.5 A, from nine random parameters.
+
+    Dividing by the continuum removes one parameter, and I and V do not depend on the
+    azimuth, so neither can exceed dimension 7. `noise` is in units of the continuum.
+    """
+    rng = np.random.default_rng(rng)
+    parameters = {
+        "field": rng.uniform(0, 2500, n_samples),
+        "inclination": np.degrees(np.arccos(rng.uniform(-1, 1, n_samples))),
+        "azimuth": rng.uniform(0, 180, n_samples),
+        "velocity": rng.uniform(-2, 2, n_samples),
+        "doppler_width": rng.uniform(0.020, 0.045, n_samples),
+        "damping": rng.uniform(0.05, 0.5, n_samples),
+        "eta0": np.exp(rng.uniform(np.log(2), np.log(40), n_samples)),
+        "s0": rng.uniform(0.1, 0.4, n_samples),
+        "s1": rng.uniform(0.55, 0.9, n_samples),
+    }
+    wavelengths = np.linspace(6300.9, 6303.1, n_wavelengths)
+    stokes = milne_eddington(wavelengths, {FE_6301: 1.0, FE_6302: 0.36}, **parameters)
+    stokes /= (parameters["s0"] + parameters["s1"])[:, None, None]
+    return StokesProfiles(_embed(stokes, None, noise, rng), wavelengths, parameters)

@@ -1,0 +1,153 @@
+"""Exact Euclidean nearest neighbours."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._ext.bindings import METHODS, Points, require_memory
+from .options import Progress, one_of, thread_count, whole_number
+from .samples import Samples, as_samples
+
+# An Index is planned before its queries are known, as if for very many with this k.
+TYPICAL_K = 10
+MANY_QUERIES = 2**40
+
+
+class Neighbors(NamedTuple):
+    """Each query's neighbours along the last axis, nearest first, ties by lower index.
+
+    Indices count the rows in C order. Estimators accept this in place of samples.
+    """
+
+    distances: NDArray[np.float64]
+    indices: NDArray[np.int64]
+
+
+def _refuse_invalid(samples: Samples) -> ValueError:
+    return ValueError(f"a neighbour search needs finite values, but {samples.describe_invalid()}")
+
+
+def _find_points(samples: Samples, n_threads: int) -> Points:
+    if samples.mask is None:
+        points = Points(samples.runs(), None, n_threads)
+        if not points.n_invalid:
+            return points
+    raise _refuse_invalid(samples)
+
+
+def _shaped(found: tuple[NDArray[Any], NDArray[Any]], shape: tuple[int, ...]) -> Neighbors:
+    distances, indices = found
+    shape = (*shape, distances.shape[-1])
+    return Neighbors(distances.reshape(shape), indices.reshape(shape))
+
+
+def knn(
+    X: Any,
+    k: int,
+    *,
+    method: str = "auto",
+    axis: int = -1,
+    n_threads: int | None = None,
+    progress: Progress = None,
+) -> Neighbors:
+    """The k nearest other rows of every row of X.
+
+    Repeated rows are kept, at distance 0. Masked or non-finite values are refused.
+
+    Parameters
+    ----------
+    X : array-like
+        Samples, with their features along `axis`.
+    k : int
+        From 1 to one less than the number of rows.
+    method : {"auto", "kd_tree", "ball_tree", "brute"}
+        All give the same result.
+    n_threads : int, optional
+        By default, the cores that this process may use.
+    progress : callable, optional
+        Called with the share of the work done, about ten times a second.
+    """
+    samples, threads = as_samples(X, axis), thread_count(n_threads)
+    k = whole_number("k", k, 1)
+    one_of("method", method, METHODS)
+    if k >= samples.n_rows:
+        raise ValueError(f"k={k} needs more than {k} rows, and there are {samples.n_rows}; lower k")
+    require_memory(16.0 * samples.n_rows * k)
+    points = _find_points(samples, threads)
+    points.build_index(method, k + 1, points.n_distinct)
+    return _shaped(points.neighbors(None, k, threads, progress), samples.shape)
+
+
+class Index:
+    """Rows prepared for exact nearest-neighbour queries.
+
+    An index keeps its own copy of X, in X's dtype. It can be pickled, and queried
+    from several threads at once. The parameters are those of `knn`.
+    """
+
+    def __init__(
+        self, X: Any, *, method: str = "auto", axis: int = -1, n_threads: int | None = None
+    ) -> None:
+        samples = as_samples(X, axis)
+        one_of("method", method, METHODS)
+        if samples.mask is not None:
+            raise _refuse_invalid(samples)
+        dtype = samples.array.dtype.newbyteorder("=")
+        require_memory(samples.array.size * (dtype.itemsize + 4.0))
+        self._rows = np.array(samples.array, dtype, order="C").reshape(-1, samples.n_columns)
+        self._n_threads = n_threads
+        self._points = _find_points(Samples(self._rows, None), thread_count(n_threads))
+        self._method = self._points.build_index(method, TYPICAL_K, MANY_QUERIES)
+
+    @property
+    def method(self) -> str:
+        """The method in use, never "auto"."""
+        return self._method
+
+    @property
+    def n_samples(self) -> int:
+        return len(self._rows)
+
+    @property
+    def n_features(self) -> int:
+        return int(self._rows.shape[1])
+
+    def query(
+        self,
+        Q: Any,
+        k: int,
+        *,
+        axis: int = -1,
+        n_threads: int | None = None,
+        progress: Progress = None,
+    ) -> Neighbors:
+        """The k nearest indexed rows to each row of Q, which may be a single 1-D row.
+
+        `n_threads` defaults to the index's own.
+        """
+        queries = as_samples(Q, axis, one_row_allowed=True)
+        threads = thread_count(self._n_threads if n_threads is None else n_threads)
+        k = whole_number("k", k, 1)
+        if k > self.n_samples:
+            raise ValueError(f"k={k} is more than the index's {self.n_samples} rows; lower k")
+        if queries.n_columns != self.n_features:
+            raise ValueError(
+                f"the queries have {queries.n_columns} features, "
+                f"but the index has {self.n_features}"
+            )
+        if queries.mask is not None:
+            raise _refuse_invalid(queries)
+        try:
+            found = self._points.neighbors(queries.runs(), k, threads, progress)
+        except FloatingPointError:
+            raise _refuse_invalid(queries) from None
+        return _shaped(found, queries.shape)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Building again is quick, and leaves no internal layout in what users store.
+        return partial(Index, method=self.method, n_threads=self._n_threads), (self._rows,)
+
+    def __repr__(self) -> str:
+        return f"Index({self.n_samples:,} rows, {self.n_features} features, {self.method})"

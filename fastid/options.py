@@ -1,0 +1,31 @@
+"""Checks of the options that many functions share."""
+
+from collections.abc import Callable, Sequence
+from numbers import Integral
+from typing import TypeAlias
+
+import numpy as np
+
+# A string, because naming numpy.random would import it.
+Seed: TypeAlias = "int | np.random.Generator | None"
+Progress: TypeAlias = Callable[[float], object] | None
+
+MOST_THREADS = 1024
+
+
+def whole_number(name: str, value: object, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
+
+
+def one_of(name: str, value: object, choices: Sequence[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def thread_count(n_threads: int | None) -> int:
+    """The count as the core takes it, where 0 stands for the default."""
+    if n_threads is None or n_threads == -1:
+        return 0
+    return min(whole_number("n_threads", n_threads, 1), MOST_THREADS)
