@@ -7,8 +7,8 @@ from libc.math cimport sqrt
 from libc.string cimport memset
 
 from .job cimport allocate, allocate_zeros, release, run
-from .kernels cimport TILE, ceil_div, scramble, simd
-from .rows cimport PIECE, read_row
+from .kernels cimport PIECE, TILE, ceil_div, scramble, simd
+from .rows cimport read_row
 from .sorting cimport sort_few
 
 

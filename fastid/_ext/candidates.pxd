@@ -1,5 +1,6 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
+from .frame cimport Rounding
 from .job cimport Job
 from .kernels cimport TILE, Lists
 from .reducer cimport Reducer
@@ -9,10 +10,8 @@ from .tree cimport Tree
 
 cdef struct Query:
     int64_t row
-    # Rounding in the current frame: of coordinates as a distance, and of keys.
-    double drift
+    double drift  # see Rounding
     double fuzz
-    double residual
     float top  # at least k keys in the list are no larger
     # The nearest rows measured exactly so far.
     int32_t n_best
@@ -48,8 +47,7 @@ cdef void start_ruler(Job* job, Ruler* ruler, const Rows* rows, int64_t k) noexc
 cdef void start_queries(
     Batch* batch, const Rows* source, const int32_t* which, uint32_t lanes) noexcept nogil
 cdef void enter_frame(
-    Batch* batch, const Tree* tree, const float* tile, const double* norms, uint32_t lanes,
-    bint by_products) noexcept nogil
+    Batch* batch, const Tree* tree, const Rounding* rounding, uint32_t lanes) noexcept nogil
 cdef void cut_back(Batch* batch, Ruler* ruler, uint32_t lanes) noexcept nogil
 cdef void settle(Batch* batch, Ruler* ruler, uint32_t lanes) noexcept nogil
 cdef void deliver(Batch* batch, uint32_t lanes, Reducer reducer, int thread) noexcept nogil

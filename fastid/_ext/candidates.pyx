@@ -8,22 +8,16 @@ usually only k are.
 
 from libc.math cimport INFINITY, sqrt
 
-from .frame cimport tile_residuals
 from .job cimport allocate
 from .kernels cimport OVERRUN, ceil_div, simd, take_lane
 from .rows cimport measure_rows, read_row, start_cache
-from .tree cimport leaf_tile
 
 
 cdef enum:
     GROUP = 64
     BATCH_BYTES = 4 << 20
 
-# Underflow of a float32 key, even if the process flushes subnormals to zero.
-cdef double LEAST_KEY = 2.0 ** -100
-cdef double LEAST_DISTANCE = 2.0 ** -50
 import os
-cdef double LAZY = float(os.environ.get("T_LAZY", 0.25))
 cdef double STEP = float(os.environ.get("T_STEP", 0.5))
 
 
@@ -86,18 +80,14 @@ cdef void start_queries(
         query.row, query.n_best, query.is_heap, query.worst = which[lane], 0, False, INFINITY
 
 
-cdef inline double stretch(const Batch* batch) noexcept nogil:
-    return 1 + 5 * batch.tree.frame.key_error + 2 * batch.tree.frame.coordinate_error
-
-
 cdef inline double reach_of_key(const Batch* batch, const Query* query, float key) noexcept nogil:
-    """The furthest that a point with this key can be, along the frame's axes."""
-    return (sqrt(key + query.fuzz) + query.drift) * stretch(batch)
+    """The furthest that a point with this key can be."""
+    return (sqrt(key + query.fuzz) + query.drift) * batch.tree.frame.stretch
 
 
 cdef inline float key_of_reach(const Batch* batch, const Query* query, double reach) noexcept nogil:
     """The largest key that a point within this distance can have."""
-    reach = (reach + query.drift) * stretch(batch)
+    reach = (reach + query.drift) * batch.tree.frame.stretch
     cdef double key = reach * reach + query.fuzz
     return <float>key if key < 1e38 else <float>INFINITY
 
@@ -108,8 +98,7 @@ cdef inline float measured_limit(const Batch* batch, const Query* query) noexcep
 
 
 cdef void enter_frame(
-    Batch* batch, const Tree* tree, const float* tile, const double* norms, uint32_t lanes,
-    bint by_products
+    Batch* batch, const Tree* tree, const Rounding* rounding, uint32_t lanes
 ) noexcept nogil:
     """Starts empty lists in a tree's frame. What has been measured carries over."""
     cdef int lane
@@ -118,11 +107,7 @@ cdef void enter_frame(
     while lanes:
         lane = take_lane(&lanes)
         query = &batch.queries[lane]
-        query.drift = 2.01 * tree.frame.coordinate_error * norms[lane] + LEAST_DISTANCE
-        query.fuzz = LEAST_KEY
-        if by_products:
-            query.fuzz += 5.01 * tree.frame.key_error * norms[lane] * norms[lane]
-        query.residual = tile_residuals(&tree.frame, tile)[lane] if tree.frame.partial else 0
+        query.drift, query.fuzz = rounding.drifts[lane], rounding.fuzzes[lane]
         query.top = INFINITY
         batch.lists.counts[lane] = 0
         batch.lists.triggers[lane] = batch.step if query.n_best else <int32_t>batch.k
@@ -147,33 +132,13 @@ cdef float kth_key(Batch* batch, int lane, int64_t tolerance) noexcept nogil:
     return bracket[1]
 
 
-cdef double widest_residual(const Batch* batch, int lane, float top) noexcept nogil:
-    cdef const float* keys = batch.lists.keys + lane * batch.lists.capacity
-    cdef const int32_t* positions = batch.lists.positions + lane * batch.lists.capacity
-    cdef const float* residuals = tile_residuals(&batch.tree.frame, leaf_tile(batch.tree, 0))
-    cdef int64_t i, tile_size = batch.tree.frame.tile_size
-    cdef uint32_t position
-    cdef float widest = 0
-    for i in range(batch.lists.counts[lane]):
-        position = positions[i]
-        widest = max(widest, residuals[position // TILE * tile_size + position % TILE]
-                     * <float>(keys[i] <= top))
-    return widest
-
-
 cdef bint cut_back_by_keys(Batch* batch, int lane) noexcept nogil:
     """Lowers the limit without measuring anything. False if keys are too vague for that."""
     cdef Query* query = &batch.queries[lane]
     cdef Lists* lists = &batch.lists
     cdef float* keys = lists.keys + lane * lists.capacity
     cdef int32_t* positions = lists.positions + lane * lists.capacity
-    cdef float top = kth_key(batch, lane, batch.k // 8 + 1)
-    cdef double unseen, reach = reach_of_key(batch, query, top)
-    if batch.tree.frame.partial:
-        unseen = (query.residual + widest_residual(batch, lane, top)) * stretch(batch)
-        if unseen * unseen > LAZY * reach * reach:
-            return False
-        reach = sqrt(reach * reach + unseen * unseen)
+    cdef double reach = reach_of_key(batch, query, kth_key(batch, lane, batch.k // 8 + 1))
     lists.limits[lane] = min(lists.limits[lane], key_of_reach(batch, query, reach))
     lists.counts[lane] = <int32_t>simd.keep(
         keys, positions, lists.counts[lane], -INFINITY, lists.limits[lane], keys, positions)

@@ -9,9 +9,9 @@ from libc.string cimport memset
 
 from .frame cimport Frame, place_frame
 from .job cimport allocate, run, stopped, threads_for
-from .kernels cimport OVERRUN, TILE, ceil_div, simd
+from .kernels cimport OVERRUN, PIECE, TILE, ceil_div, simd
 from .points cimport list_distinct
-from .rows cimport PIECE, RowCache, Rows, measure_rows, read_columns, read_panel, read_row, start_cache
+from .rows cimport RowCache, Rows, measure_rows, read_columns, read_panel, read_row, start_cache
 from .sorting cimport select_values
 
 

@@ -7,22 +7,38 @@ from .rows cimport Rows
 
 cdef enum:
     MOST_ROTATED_AXES = 128
-    LONGEST_STAGE = 96
 
 
 cdef struct Frame:
-    # coordinates = directions @ ((row - origin) * scale), rounded to float32
+    # A row's coordinates are directions @ ((row - origin) * scale), in float32. What
+    # the directions miss is its tail, which is kept as sketches, row by row.
     double* origin
     double scale
     double* directions  # NULL: the columns themselves
+    bint sketched  # the columns themselves as sketches, two to an axis
     int64_t n_axes
-    bint partial  # the axes do not span the columns, so keys are only lower bounds
+    int64_t tail_words  # for each row
     # Keys are summed a stage at a time, and a query leaves once all 32 are too large.
     int64_t n_stages
     int64_t* stage_ends
-    int64_t tile_size  # floats: the axes, each stage's half squared norms, the residuals
-    double coordinate_error  # relative to a row's norm
+    # A tile is the axes, the tails, half squared norms (a row for each stage and one for
+    # the tails), and a row of scales for each sketch. These count floats.
+    int64_t halves
+    int64_t scales
+    int64_t tile_size
+    # Relative errors, derived in docs/search.md.
+    double coordinate_error
+    double sketch_error
     double key_error
+    double stretch
+
+
+cdef struct Rounding:
+    # For each lane of a tile of queries: a point at distance d has a key of at most
+    # ((d + drift) * stretch)^2 + fuzz, and d is at most (sqrt(key + fuzz) + drift) * stretch.
+    double norms[TILE]
+    double drifts[TILE]
+    double fuzzes[TILE]
 
 
 cdef void place_frame(
@@ -30,21 +46,13 @@ cdef void place_frame(
     double largest) noexcept nogil
 cdef void set_axes(
     Job* job, Frame* frame, int64_t n_columns, double* directions, int64_t n_axes) noexcept nogil
+cdef void set_sketched(Job* job, Frame* frame, int64_t n_columns) noexcept nogil
+cdef int64_t largest_tile(int64_t n_columns) noexcept nogil
 cdef void project(
     const Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which, int64_t n_axes,
     double* panel, double* squares) noexcept nogil
 cdef void fill_tile(
     const Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which,
     float* tile) noexcept nogil
-cdef void tile_norms(const Frame* frame, const float* tile, double* norms) noexcept nogil
-
-
-cdef inline const float* tile_halves(
-    const Frame* frame, const float* tile, int64_t stage
-) noexcept nogil:
-    return tile + (frame.n_axes + stage) * TILE
-
-
-cdef inline const float* tile_residuals(const Frame* frame, const float* tile) noexcept nogil:
-    """In a partial frame, upper bounds of the rows' distances from the axes' span."""
-    return tile + frame.tile_size - TILE
+cdef void bound_rounding(
+    const Frame* frame, const float* tile, bint by_products, Rounding* rounding) noexcept nogil

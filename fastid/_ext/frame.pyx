@@ -1,21 +1,24 @@
 """A frame turns rows into float32 tiles: centred, scaled and perhaps rotated."""
 
 from libc.math cimport INFINITY, fabs, frexp, ldexp, sqrt
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memset
 
 from .job cimport allocate, release
-from .kernels cimport ceil_div, scramble, simd
-from .rows cimport PIECE, read_panel, read_row
+from .kernels cimport PIECE, ceil_div, scramble, simd
+from .rows cimport read_panel, read_row
 
 
 cdef enum:
     # Norms stay under 2^40, which leaves keys room for queries 2^20 times further out.
     NORM_EXPONENT = 40
     FURTHEST_EXPONENT = 60
+    LONGEST_STAGE = 96
 
 cdef double FLOAT_ROUNDING = 2.0 ** -24
 cdef double DOUBLE_ROUNDING = 2.0 ** -53
+# Covers underflow in float32, even if the process flushes subnormals to zero.
+cdef double LEAST_DISTANCE = 2.0 ** -36
 cdef int64_t FIRST_STAGE = 12
 import os
 FIRST_STAGE = int(os.environ.get("T_STAGE", 12))
@@ -67,30 +70,50 @@ cdef void place_frame(
     release(job, scratch)
 
 
-cdef void set_axes(
-    Job* job, Frame* frame, int64_t n_columns, double* directions, int64_t n_axes
-) noexcept nogil:
-    cdef int64_t end = 0, length
-    frame.directions = directions
-    frame.n_axes = n_axes
-    frame.partial = n_axes < n_columns
-    frame.stage_ends = <int64_t*>allocate(job, 8 * (n_axes // LONGEST_STAGE + 4))
+cdef void lay_out(Job* job, Frame* frame, int64_t n_columns) noexcept nogil:
+    cdef int64_t end = 0, length, n_axes = frame.n_axes
+    cdef bint rotated = frame.directions != NULL, has_tails = rotated and n_axes < n_columns
+    cdef int64_t n_sketches = ceil_div(n_columns, PIECE) if has_tails or frame.sketched else 0
+    cdef int64_t longest = PIECE // 2 if frame.sketched else LONGEST_STAGE
+    frame.stage_ends = <int64_t*>allocate(job, 8 * (n_axes // longest + 4))
     if job.status:
         return
     frame.n_stages = 0
     while end < n_axes:
-        length = ceil_div(n_axes - end, ceil_div(n_axes - end, LONGEST_STAGE))
-        if directions != NULL and n_axes >= 2 * max(end, FIRST_STAGE) + end:
+        length = ceil_div(n_axes - end, ceil_div(n_axes - end, longest))
+        if rotated and n_axes >= 2 * max(end, FIRST_STAGE) + end:
             length = min(length, FIRST_STAGE if end == 0 else 2 * end)
         end += length
         frame.stage_ends[frame.n_stages] = end
         frame.n_stages += 1
-    frame.tile_size = (n_axes + frame.n_stages + frame.partial) * TILE
-    # The bounds are derived in docs/search.md.
-    frame.coordinate_error = FLOAT_ROUNDING + 4 * (n_columns + 4) * n_axes * DOUBLE_ROUNDING
-    if directions == NULL:
-        frame.coordinate_error = FLOAT_ROUNDING + 4 * (n_columns + 4) * DOUBLE_ROUNDING
-    frame.key_error = (min(n_axes, <int64_t>LONGEST_STAGE) + frame.n_stages + 6) * FLOAT_ROUNDING
+    frame.tail_words = ceil_div(n_columns, 32) * 16 if has_tails else 0
+    frame.halves = (n_axes + frame.tail_words) * TILE
+    frame.scales = frame.halves + (frame.n_stages + has_tails) * TILE
+    frame.tile_size = frame.scales + n_sketches * TILE
+
+    frame.coordinate_error = FLOAT_ROUNDING + 4 * (n_columns + 4) * DOUBLE_ROUNDING * (
+        n_axes if rotated else 1)
+    frame.sketch_error = sqrt(min(n_columns, <int64_t>PIECE)) / 2 / 32759 if n_sketches else 0
+    frame.key_error = FLOAT_ROUNDING * (
+        (0 if frame.sketched else min(n_axes, longest)) + frame.n_stages + n_sketches + 12)
+    frame.stretch = 1 + 5 * frame.key_error + 1.01 * (frame.coordinate_error + frame.sketch_error)
+
+
+cdef void set_axes(
+    Job* job, Frame* frame, int64_t n_columns, double* directions, int64_t n_axes
+) noexcept nogil:
+    frame.directions, frame.n_axes, frame.sketched = directions, n_axes, False
+    lay_out(job, frame, n_columns)
+
+
+cdef void set_sketched(Job* job, Frame* frame, int64_t n_columns) noexcept nogil:
+    frame.directions, frame.n_axes, frame.sketched = NULL, ceil_div(n_columns, 2), True
+    lay_out(job, frame, n_columns)
+
+
+cdef int64_t largest_tile(int64_t n_columns) noexcept nogil:
+    """At least the tile_size of any frame."""
+    return (2 * n_columns + MOST_ROTATED_AXES) * TILE
 
 
 cdef void project(
@@ -116,64 +139,102 @@ cdef void project(
         first += count
 
 
+cdef inline void store_halves(const double* squares, float* halves) noexcept nogil:
+    cdef int64_t lane
+    for lane in range(TILE):
+        halves[lane] = <float>(squares[lane] / 2)
+
+
+cdef void fill_tails(
+    const Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which,
+    double* coordinates, float* tile
+) noexcept nogil:
+    """Sketches what is left of the rows once their `coordinates`, used up here, are taken off."""
+    cdef double left[PIECE * TILE]
+    cdef uint32_t words[PIECE * TILE >> 1]
+    cdef double squares[TILE]
+    cdef double unused[TILE]
+    cdef uint32_t* tails = <uint32_t*>(tile + frame.n_axes * TILE)
+    cdef uint32_t* out
+    cdef int64_t i, piece, lane, first, count
+    memset(squares, 0, sizeof(squares))
+    memset(unused, 0, sizeof(unused))
+    for i in range(frame.n_axes * TILE):
+        coordinates[i] = -coordinates[i]
+    for lane in range(TILE):
+        memset(tails + (lane + 1) * frame.tail_words - 16, 0, 64)
+    for piece in range(ceil_div(rows.n_columns, PIECE)):
+        first = piece * PIECE
+        count = min(rows.n_columns - first, <int64_t>PIECE)
+        read_panel(rows, which, n_which, first, count, frame.origin, frame.scale, left, unused)
+        simd.product(frame.directions + first, 1, rows.n_columns, count, coordinates, TILE,
+                     frame.n_axes, left, TILE)
+        simd.sketch(left, count, words, tile + frame.scales + piece * TILE, squares)
+        for lane in range(TILE):
+            out = tails + lane * frame.tail_words + first // 2
+            for i in range(ceil_div(count, 2)):
+                out[i] = words[i * TILE + lane]
+    store_halves(squares, tile + frame.halves + frame.n_stages * TILE)
+
+
 cdef void fill_tile(
     const Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which, float* tile
 ) noexcept nogil:
-    cdef double panel[MOST_ROTATED_AXES * TILE]
+    cdef double panel[PIECE * TILE]
     cdef double squares[TILE]
     cdef double stage_squares[TILE]
-    cdef const double* coordinates = panel
-    cdef float* halves
-    cdef int64_t stage, lane, axis, count, first = 0
+    cdef int64_t stage, lane, i, count, first = 0
     memset(squares, 0, sizeof(squares))
     if frame.directions != NULL:
         project(frame, rows, which, n_which, frame.n_axes, panel, squares)
-    if frame.partial:
-        store_residuals(frame, panel, squares, <float*>tile_residuals(frame, tile))
     for stage in range(frame.n_stages):
         count = frame.stage_ends[stage] - first
-        if frame.directions == NULL:
+        if frame.sketched:
+            count = min(2 * count, rows.n_columns - 2 * first)
+            read_panel(rows, which, n_which, 2 * first, count, frame.origin, frame.scale, panel,
+                       squares)
+            memset(stage_squares, 0, sizeof(stage_squares))
+            simd.sketch(panel, count, <uint32_t*>(tile + first * TILE),
+                        tile + frame.scales + stage * TILE, stage_squares)
+        elif frame.directions == NULL:
             read_panel(rows, which, n_which, first, count, frame.origin, frame.scale, panel,
                        squares)
+            simd.round_tile(panel, count, tile + first * TILE, stage_squares)
         else:
-            coordinates = panel + first * TILE
-        simd.round_tile(coordinates, count, tile + first * TILE, stage_squares)
-        halves = <float*>tile_halves(frame, tile, stage)
-        for lane in range(TILE):
-            halves[lane] = <float>(stage_squares[lane] / 2)
-        first += count
+            simd.round_tile(panel + first * TILE, count, tile + first * TILE, stage_squares)
+        store_halves(stage_squares, tile + frame.halves + stage * TILE)
+        first = frame.stage_ends[stage]
+    if frame.tail_words:
+        fill_tails(frame, rows, which, n_which, panel, tile)
     for lane in range(TILE):
         if not squares[lane] < ldexp(1, 2 * FURTHEST_EXPONENT):
             # Keys would overflow. An infinite norm makes every point a candidate instead.
-            for axis in range(frame.tile_size // TILE):
-                tile[axis * TILE + lane] = 0
-            tile[frame.n_axes * TILE + lane] = INFINITY
+            for i in range(frame.n_axes):
+                tile[i * TILE + lane] = 0
+            memset(tile + frame.n_axes * TILE + lane * frame.tail_words, 0, 4 * frame.tail_words)
+            for i in range(frame.halves // TILE, frame.tile_size // TILE):
+                tile[i * TILE + lane] = 0
+            tile[frame.halves + lane] = INFINITY
 
 
-cdef void store_residuals(
-    const Frame* frame, const double* panel, const double* squares, float* residuals
+cdef void bound_rounding(
+    const Frame* frame, const float* tile, bint by_products, Rounding* rounding
 ) noexcept nogil:
-    cdef double left[TILE]
-    cdef int64_t axis, lane
-    # The subtraction cancels, so the float64 errors of both sides are added back.
-    cdef double margin = 1 + 4 * (frame.coordinate_error - FLOAT_ROUNDING)
-    for lane in range(TILE):
-        left[lane] = squares[lane] * margin
-    for axis in range(frame.n_axes):
-        for lane in range(TILE):
-            left[lane] -= panel[axis * TILE + lane] * panel[axis * TILE + lane]
-    for lane in range(TILE):
-        residuals[lane] = <float>(sqrt(max(left[lane], 0.0)) * (1 + 2 * FLOAT_ROUNDING))
-
-
-cdef void tile_norms(const Frame* frame, const float* tile, double* norms) noexcept nogil:
-    """The rows' distances from the origin."""
-    cdef const float* residuals = tile_residuals(frame, tile)
+    cdef double squares[TILE]
+    cdef double sketched[TILE]  # the part of the squared norm that is kept in sketches
+    cdef const float* halves = tile + frame.halves
     cdef int64_t stage, lane
     for lane in range(TILE):
-        norms[lane] = <double>residuals[lane] * residuals[lane] if frame.partial else 0
+        squares[lane] = 2.0 * halves[frame.n_stages * TILE + lane] if frame.tail_words else 0
+        sketched[lane] = squares[lane]
     for stage in range(frame.n_stages):
         for lane in range(TILE):
-            norms[lane] += 2.0 * tile_halves(frame, tile, stage)[lane]
+            squares[lane] += 2.0 * halves[stage * TILE + lane]
+    cdef const double* in_sketches = &squares[0] if frame.sketched else &sketched[0]
+    cdef const double* in_products = &squares[0] if by_products else in_sketches
     for lane in range(TILE):
-        norms[lane] = sqrt(norms[lane])
+        rounding.norms[lane] = sqrt(squares[lane])
+        rounding.drifts[lane] = LEAST_DISTANCE + 2.01 * (
+            frame.coordinate_error * rounding.norms[lane]
+            + frame.sketch_error * sqrt(in_sketches[lane]))
+        rounding.fuzzes[lane] = LEAST_DISTANCE ** 2 + 5.01 * frame.key_error * in_products[lane]

@@ -5,6 +5,7 @@ cdef extern from "simd/kernels.h" nogil:
     enum:
         TILE "FASTID_TILE"
         OVERRUN "FASTID_OVERRUN"
+        PIECE "FASTID_PIECE"
 
     ctypedef struct Lists "fastid_lists":
         float limits[32]
@@ -19,22 +20,32 @@ cdef extern from "simd/kernels.h" nogil:
         const float* points
         const float* query_halves
         const float* point_halves
-        const float* ahead
+        const float* query_scales
+        const float* point_scales
         int64_t n_axes
         bint first
 
     ctypedef uint32_t (*Scan "fastid_scan")(
         const Stage* stage, uint32_t active, const float* limits, float* keys) noexcept nogil
-    ctypedef uint32_t (*Bound "fastid_bound")(
-        const float* queries, const float* shape, int64_t n_axes, const float* limits,
-        float* gaps) noexcept nogil
+
+    ctypedef struct Fork "fastid_fork":
+        float gaps[2][32]
+        uint32_t within[2]
+        int nearer
+
+    ctypedef void (*Bound "fastid_bound")(
+        const float* queries, const float* shapes, int64_t n_axes, uint32_t active,
+        const float* limits, Fork* fork) noexcept nogil
 
     ctypedef struct Kernels "fastid_kernels":
         const char* name
-        Scan scan_by_products
+        bint sketches_pay
         Scan scan_by_differences
-        Bound box_bound
-        Bound ball_bound
+        Scan scan_by_products
+        Scan scan_sketches
+        Scan add_tails
+        Bound bound_boxes
+        Bound bound_balls
         uint32_t (*at_most)(const float* a, const float* b) noexcept nogil
         uint32_t (*collect)(
             Lists* lists, const float* keys, uint32_t active, int32_t first_position,
@@ -56,6 +67,9 @@ cdef extern from "simd/kernels.h" nogil:
             double* panel, double* squares) noexcept nogil
         void (*round_tile)(
             const double* panel, int64_t n_axes, float* tile, double* squares) noexcept nogil
+        void (*sketch)(
+            const double* panel, int64_t n_columns, uint32_t* tile, float* scales,
+            double* squares) noexcept nogil
         void (*product)(
             const double* a, int64_t a_row, int64_t a_step, int64_t n_rows, const double* b,
             int64_t b_row, int64_t depth, double* c, int64_t c_row) noexcept nogil
@@ -68,7 +82,6 @@ cdef extern from "simd/kernels.h" nogil:
 
 
 cdef extern from * nogil:
-    int count_lanes "__builtin_popcount"(uint32_t mask)
     int lowest_lane "__builtin_ctz"(uint32_t mask)
     void prefetch "__builtin_prefetch"(const void* address)
 
@@ -80,6 +93,12 @@ cdef inline int take_lane(uint32_t* mask) noexcept nogil:
     cdef int lane = lowest_lane(mask[0])
     mask[0] &= mask[0] - 1
     return lane
+
+
+cdef inline int count_lanes(uint32_t mask) noexcept nogil:
+    mask -= mask >> 1 & 0x55555555U
+    mask = (mask & 0x33333333U) + (mask >> 2 & 0x33333333U)
+    return ((mask + (mask >> 4)) & 0x0f0f0f0fU) * 0x01010101U >> 24
 
 
 cdef inline uint32_t first_lanes(int64_t count) noexcept nogil:

@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t, uint32_t
 
 from .candidates cimport (
     Batch, cut_back, deliver, enter_frame, lane_bytes, lay_out_batch, settle, start_queries)
-from .frame cimport tile_norms
+from .frame cimport Rounding, bound_rounding
 from .job cimport allocate, run, stopped
 from .kernels cimport TILE, simd
 from .tree cimport leaf_lanes, leaf_tile
@@ -41,11 +41,11 @@ cdef void start_leaf(void* context, int64_t leaf, int thread) noexcept nogil:
     cdef Batch* batch = t.batches + leaf
     cdef const float* tile = leaf_tile(t.tree, leaf)
     cdef uint32_t lanes = leaf_lanes(t.tree, leaf)
-    cdef double norms[TILE]
+    cdef Rounding rounding
     lay_out_batch(batch, t.reducer.k, TILE, t.lists + leaf * TILE * lane_bytes(t.reducer.k))
     start_queries(batch, t.tree.rows, t.tree.order + leaf * TILE, lanes)
-    tile_norms(&t.tree.frame, tile, norms)
-    enter_frame(batch, t.tree, tile, norms, lanes, t.tree.products_suffice)
+    bound_rounding(&t.tree.frame, tile, t.tree.products_suffice, &rounding)
+    enter_frame(batch, t.tree, &rounding, lanes)
 
 
 cdef void meet(Tournament* t, Walker* walker, int64_t low, int64_t high) noexcept nogil:

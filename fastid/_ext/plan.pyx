@@ -1,60 +1,59 @@
-"""Chooses the method, and how many axes a tree keeps, from a trial on the data.
+"""Chooses the method from a trial on the data.
 
 Costs are counts of work weighted into rough cycles a query. Nothing is timed, so
 the choice is the same on every run.
 """
 
-from libc.math cimport INFINITY, log
+from libc.math cimport log
 from libc.stdint cimport int32_t
 
 from .candidates cimport lanes_for
-from .frame cimport MOST_ROTATED_AXES, fill_tile, tile_norms
+from .frame cimport Rounding, bound_rounding, fill_tile, set_axes, set_sketched
 from .job cimport allocate, release, release_since
-from .kernels cimport TILE, Stage, first_lanes, simd
+from .kernels cimport TILE, Stage, ceil_div, first_lanes, simd
 from .pairs cimport pairs_pay
 from .points cimport list_distinct
-from .tree cimport AUTO, BRUTE, HEAD_AXES, KD_TREE, build_tree, choose_axes, leaf_count, start_tree
+from .sorting cimport select_values
+from .tree cimport (
+    BALL_TREE, BRUTE, KD_TREE, build_tree, choose_axes, head_axes, leaf_count, start_tree)
 from .walk cimport Walker, start_walkers, walk
 
 import os
 from libc.stdio cimport printf
 cdef bint VERBOSE = "T_V" in os.environ
-cdef int64_t HEAD = int(os.environ.get("T_HEAD", 0))
+cdef bint NOSK = "T_NOSK" in os.environ
 
 
 cdef enum:
     TRIAL_BATCHES = 12
-
-
-cdef struct Cost:
-    double scanning
-    double measuring  # beyond the k that any method measures
+    THINNING = 8  # of the rows, for a trial that must be cheaper than building
+    FEWEST_SKETCHED_COLUMNS = 32
 
 
 cdef double brute_cost(const Tree* tree, int64_t k, int64_t n_queries) noexcept nogil:
-    cdef double cost = tree.n_rows * (0.4 + tree.rows.n_columns / 14.0)
+    cdef double cost = tree.n_rows * (0.5 + tree.rows.n_columns / 18.0)
     if n_queries == tree.n_rows and pairs_pay(tree, k):
         cost *= 0.55
     return cost + (300 + 6 * k) * log(1.0 + tree.n_rows / <double>k)
 
 
-cdef double building_cost(const Tree* tree, int64_t n_axes, int64_t n_queries) noexcept nogil:
-    cdef double n_columns = tree.rows.n_columns, width = min(<double>n_axes, n_columns)
-    cdef double rotating = n_columns * width * (min(tree.n_rows, 4 * n_axes) + 2 * width)
-    return (tree.n_rows * (150 + n_columns * (4 + width / 6)) + rotating) / n_queries
+cdef double building_cost(const Tree* tree, int64_t n_queries) noexcept nogil:
+    cdef double n_columns = tree.rows.n_columns, n_axes = head_axes(tree.rows.n_columns)
+    cdef double rotating = n_columns * n_axes * (min(tree.n_rows, 4 * n_axes) + 2 * n_axes)
+    return (tree.n_rows * (150 + n_columns * (4 + n_axes / 3)) + rotating) / n_queries
 
 
-cdef Cost try_tree(Job* job, const Tree* tree, int64_t k, double budget) noexcept nogil:
+cdef double tree_cost(Job* job, const Tree* tree, int64_t k, double budget) noexcept nogil:
     """Searches for a few queries, stopping early if they are far over budget."""
     cdef void* mark = job.blocks
-    cdef int64_t n_lanes = min(lanes_for(k), 1 + tree.n_rows // 2048)
+    cdef int64_t n_lanes = min(lanes_for(k), 2 + tree.n_rows // 2048)
     cdef Walker** walkers = start_walkers(job, tree, k, n_lanes, 0)
     cdef int32_t homes[TILE]
-    cdef int64_t batch, lane, leaf, count, n_queries = 0
-    cdef Cost cost = Cost(0, 0)
+    cdef int64_t batch, lane, leaf, count, n_queries = 0, n_columns = tree.rows.n_columns
+    cdef double cost = 0
     cdef Walker* walker
     for batch in range(TRIAL_BATCHES):
-        if job.status or (cost.scanning + cost.measuring) * batch > budget * TRIAL_BATCHES:
+        if job.status or cost * batch > budget * TRIAL_BATCHES:
             break
         walker = walkers[0]
         leaf = (2 * (5 * batch % TRIAL_BATCHES) + 1) * tree.n_leaves // (2 * TRIAL_BATCHES)
@@ -63,67 +62,83 @@ cdef Cost try_tree(Job* job, const Tree* tree, int64_t k, double budget) noexcep
             homes[lane] = <int32_t>leaf
         walk(walker, tree, tree.rows, tree.order + leaf * TILE, homes, count)
         n_queries += count
-        cost.scanning = ((2.5 * walker.n_pair_axes + 25 * walker.n_pairs) / n_queries
-                         + walker.n_nodes * (2 + tree.n_guides / 4.0) / (batch + 1))
-        cost.measuring = ((<double>walker.ruler.n_measured / n_queries - k)
-                          * (40 + tree.rows.n_columns / 1.5))
+        cost = walker.n_forks * (4 + tree.n_guides / 2.0) / (batch + 1) + (
+            2.5 * walker.n_pair_axes + 20 * walker.n_pairs + walker.n_tails * (25 + n_columns / 8.0)
+            + (walker.ruler.n_measured - k * n_queries) * (40 + n_columns / 1.5)) / n_queries
+        if VERBOSE and batch == TRIAL_BATCHES - 1:
+            printf("n %ld pairs %ld axes %ld tails %ld measured %ld forks %ld\n", tree.n_rows, walker.n_pairs // n_queries, walker.n_pair_axes // n_queries, walker.n_tails // n_queries, walker.ruler.n_measured // n_queries, walker.n_forks // 12)
     if VERBOSE:
-        printf("axes %ld scan %.0f measure %.0f budget %.0f\n", tree.frame.n_axes, cost.scanning, cost.measuring, budget)
+        printf("cost %.0f budget %.0f\n", cost, budget)
     release_since(job, mark)
     return cost
 
 
-cdef bint products_suffice(Job* job, const Tree* tree) noexcept nogil:
-    """False if the error of keys from products would swamp many pairs of a sample."""
+cdef bint thinned_tree_pays(Job* job, const Tree* tree, int64_t k, double budget) noexcept nogil:
+    """Tries a share of the rows with that share of k, which keeps the neighbours' radius."""
+    cdef void* mark = job.blocks
+    cdef Tree thinned = tree[0]
+    cdef int64_t i, n_rows = ceil_div(tree.n_rows, THINNING)
+    cdef double cost = 0
+    thinned.order = <int32_t*>allocate(job, 4 * n_rows)
+    if not job.status:
+        for i in range(n_rows):
+            thinned.order[i] = tree.order[i * THINNING]
+        thinned.n_rows, thinned.n_leaves = n_rows, ceil_div(n_rows, TILE)
+        build_tree(job, &thinned, KD_TREE)
+        cost = tree_cost(job, &thinned, min(2 + k // THINNING, n_rows), budget / 5)
+    release_since(job, mark)
+    return cost < budget / 5
+
+
+cdef bint build_if_tree_pays(Job* job, Tree* tree, int64_t k, int64_t n_queries) noexcept nogil:
+    cdef double budget = brute_cost(tree, k, n_queries), building = building_cost(tree, n_queries)
+    # Axes that hold little of the variance can rule out few points.
+    if budget < 2 * building or choose_axes(job, tree) < 0.5:
+        return False
+    cdef bint dear = building > 0.1 * budget and tree.frame.tail_words
+    if dear and not thinned_tree_pays(job, tree, k, budget - building):
+        return False
+    build_tree(job, tree, KD_TREE)
+    return dear or tree_cost(job, tree, k, budget) < budget
+
+
+cdef double close_spacing(Job* job, const Tree* tree) noexcept nogil:
+    """A low quantile of the squared distance of two rows over one's squared norm."""
     cdef int32_t which[TILE]
     cdef float keys[TILE * TILE]
-    cdef double norms[TILE]
+    cdef double ratios[TILE * TILE]
     cdef float limits[TILE]
-    cdef int64_t lane, i, n_close = 0
-    cdef Stage stage
-    if tree.n_rows <= 8 * TILE:
-        return True
+    cdef int64_t i
+    cdef Rounding rounding
     cdef float* tile = <float*>allocate(job, 4 * tree.frame.tile_size)
     if job.status:
-        return True
-    for lane in range(TILE):
-        which[lane], limits[lane] = tree.order[lane * tree.n_rows // TILE], 0
+        return 0
+    for i in range(TILE):
+        which[i], limits[i] = tree.order[i * tree.n_rows // TILE], 0
     fill_tile(&tree.frame, tree.rows, which, TILE, tile)
-    tile_norms(&tree.frame, tile, norms)
-    stage = Stage(tile, tile, NULL, NULL, tile, tree.frame.n_axes, True)
+    bound_rounding(&tree.frame, tile, False, &rounding)
+    cdef Stage stage = Stage(tile, tile, NULL, NULL, NULL, NULL, tree.frame.n_axes, True)
     simd.scan_by_differences(&stage, first_lanes(TILE), limits, keys)
     for i in range(TILE * TILE):
-        n_close += keys[i] <= 300 * tree.frame.key_error * norms[i // TILE] ** 2
+        ratios[i] = keys[i] / (rounding.norms[i // TILE] ** 2 + rounding.fuzzes[i // TILE])
     release(job, tile)
-    return n_close < TILE + TILE // 2
+    # The first 32 are the rows' distances from themselves.
+    select_values(ratios, TILE * TILE, TILE + 12)
+    return ratios[TILE + 12]
 
 
-cdef bint grow_tree(
-    Job* job, Tree* tree, Method method, int64_t k, int64_t n_queries, double budget
-) noexcept nogil:
-    """Builds a tree, unless it turns out to cost more than the budget."""
-    cdef int64_t n_columns = tree.rows.n_columns, n_axes = HEAD_AXES
-    cdef double wider
-    cdef Cost cost
-    if HEAD:
-        n_axes = HEAD
-    if budget < 3 * building_cost(tree, n_axes, n_queries):
-        return False
-    while True:
-        # Axes that hold little of the variance can rule out few points.
-        if choose_axes(job, tree, n_axes) < 0.5 and budget != INFINITY:
-            return False
-        build_tree(job, tree, method)
-        if HEAD or budget == INFINITY and not tree.frame.partial:
-            return True
-        cost = try_tree(job, tree, k, budget)
-        if job.status or n_axes >= min(n_columns, <int64_t>MOST_ROTATED_AXES):
-            break
-        n_axes = MOST_ROTATED_AXES if cost.measuring > 8 * cost.scanning else 2 * n_axes
-        wider = 1.5 * cost.scanning + 0.2 * cost.measuring + building_cost(tree, n_axes, n_queries)
-        if wider > min(0.9 * (cost.scanning + cost.measuring), budget):
-            break
-    return cost.scanning + cost.measuring < budget
+cdef void build_brute(Job* job, Tree* tree) noexcept nogil:
+    """Uses the fastest kind of key whose error is small beside the spacing of the rows."""
+    cdef int64_t n_columns = tree.rows.n_columns
+    set_axes(job, &tree.frame, n_columns, NULL, n_columns)
+    tree.products_suffice = True
+    cdef double spacing
+    if tree.n_rows > 8 * TILE and not job.status:
+        spacing = close_spacing(job, tree)
+        tree.products_suffice = spacing > 300 * tree.frame.key_error
+        if spacing > 0.01 and n_columns >= FEWEST_SKETCHED_COLUMNS and simd.sketches_pay and not NOSK:
+            set_sketched(job, &tree.frame, n_columns)
+    build_tree(job, tree, BRUTE)
 
 
 cdef void plan_search(
@@ -134,11 +149,8 @@ cdef void plan_search(
     if job.status:
         return
     start_tree(job, tree, &points.rows, order, points.n_distinct, points.largest)
-    if method == AUTO:
-        if grow_tree(job, tree, KD_TREE, k, n_queries, brute_cost(tree, k, n_queries)):
-            return
-    elif method != BRUTE:
-        grow_tree(job, tree, method, k, n_queries, INFINITY)
-        return
-    build_tree(job, tree, BRUTE)
-    tree.products_suffice = products_suffice(job, tree)
+    if method == KD_TREE or method == BALL_TREE:
+        choose_axes(job, tree)
+        build_tree(job, tree, method)
+    elif method == BRUTE or not build_if_tree_pays(job, tree, k, n_queries):
+        build_brute(job, tree)

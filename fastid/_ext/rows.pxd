@@ -3,10 +3,6 @@ from libc.stdint cimport int32_t, int64_t
 from .job cimport Job
 
 
-cdef enum:
-    PIECE = 128  # columns handled at a time, so that scratch stays in cache
-
-
 cdef struct Rows:
     const char* data
     int64_t n_rows

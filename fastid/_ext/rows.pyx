@@ -6,7 +6,7 @@ from libc.stdint cimport (
 from libc.string cimport memcpy, memset
 
 from .job cimport allocate
-from .kernels cimport TILE, prefetch, simd
+from .kernels cimport PIECE, TILE, prefetch, simd
 
 
 cdef extern from * nogil:

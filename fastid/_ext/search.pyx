@@ -7,9 +7,9 @@ from .candidates cimport deliver, lanes_for
 from .frame cimport project
 from .job cimport (
     NOT_FINITE, RANGE_TOO_WIDE, allocate, allocate_zeros, fail, release, run, stopped)
-from .kernels cimport TILE, ceil_div, first_lanes
+from .kernels cimport PIECE, TILE, ceil_div, first_lanes
 from .pairs cimport pairs_pay, search_pairs
-from .rows cimport PIECE, read_columns
+from .rows cimport read_columns
 from .splits cimport MOST_GUIDE_AXES
 from .tree cimport BRUTE
 from .walk cimport Walker, count_distances, home_leaf, start_walkers, walk

@@ -16,7 +16,6 @@ cdef enum Method:
 cdef enum:
     # Nodes are numbered 2 * (the parent's middle leaf), plus 1 on the right.
     ROOT = 1
-    HEAD_AXES = 32  # what a tree keeps of wide rows, unless a trial shows that more pay
 
 
 cdef struct Tree:
@@ -52,6 +51,7 @@ cdef inline uint32_t leaf_lanes(const Tree* tree, int64_t leaf) noexcept nogil:
 cdef void start_tree(
     Job* job, Tree* tree, const Rows* rows, int32_t* order, int64_t n_rows,
     double largest) noexcept nogil
-cdef double choose_axes(Job* job, Tree* tree, int64_t most_axes) noexcept nogil
+cdef int64_t head_axes(int64_t n_columns) noexcept nogil
+cdef double choose_axes(Job* job, Tree* tree) noexcept nogil
 cdef void build_tree(Job* job, Tree* tree, Method method) noexcept nogil
 cdef double tile_extent(const Tree* tree, const float* tile) noexcept nogil

@@ -5,7 +5,7 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
 from .axes cimport Axes, principal_axes
-from .frame cimport fill_tile, place_frame, set_axes, tile_norms
+from .frame cimport Rounding, bound_rounding, fill_tile, place_frame, set_axes
 from .job cimport allocate, allocate_zeros, release, run
 from .kernels cimport ceil_div
 from .splits cimport MOST_GUIDE_AXES, middle_leaf, split_rows
@@ -15,9 +15,10 @@ cdef enum:
     FEWEST_ROTATED_COLUMNS = 4
     FEWEST_NESTED_LEAVES = 8
     # A leaf is blurred if it spans fewer rounding errors than this.
-    SHARP_LEAF = 128
+    SHARP_LEAF = 64
 
 import os
+cdef int64_t HEAD = int(os.environ.get("T_HEAD", 0))
 cdef int64_t GUIDES = int(os.environ.get("T_GUIDES", 16))
 
 
@@ -25,7 +26,7 @@ cdef struct Builder:
     Tree* tree
     int64_t leaves_per_task
     float* leaf_shapes
-    float* leaf_errors  # the rounding error of each leaf's coordinates
+    float* leaf_norms  # of each leaf's furthest row
     uint8_t* blurred
 
 
@@ -39,13 +40,20 @@ cdef void start_tree(
     place_frame(job, &tree.frame, rows, order, n_rows, largest)
 
 
-cdef double choose_axes(Job* job, Tree* tree, int64_t most_axes) noexcept nogil:
+cdef int64_t head_axes(int64_t n_columns) noexcept nogil:
+    """How many rotated axes a tree keeps in float32."""
+    if HEAD:
+        return min(HEAD, n_columns)
+    return n_columns if n_columns <= 48 else 32 if n_columns < 400 else 64
+
+
+cdef double choose_axes(Job* job, Tree* tree) noexcept nogil:
     """Rotates the frame for a tree. Returns the share of the variance that it keeps."""
     cdef int64_t n_columns = tree.rows.n_columns
     cdef Axes axes = Axes(NULL, 0, 1)
     if n_columns >= FEWEST_ROTATED_COLUMNS and not job.status:
         axes = principal_axes(job, tree.rows, tree.order, tree.n_rows, tree.frame.origin,
-                              tree.frame.scale, min(n_columns, most_axes))
+                              tree.frame.scale, head_axes(n_columns))
     if axes.count:
         set_axes(job, &tree.frame, n_columns, axes.directions, axes.count)
     else:
@@ -107,8 +115,8 @@ cdef void enclose_leaf(const Tree* tree, const float* tile, float* shape) noexce
 cdef void fill_leaves(void* context, int64_t task, int thread) noexcept nogil:
     cdef Builder* builder = <Builder*>context
     cdef Tree* tree = builder.tree
-    cdef double norms[TILE]
-    cdef double furthest
+    cdef Rounding rounding
+    cdef double furthest, drift
     cdef float* tile
     cdef int64_t leaf, lane, first = task * builder.leaves_per_task
     for leaf in range(first, min(first + builder.leaves_per_task, tree.n_leaves)):
@@ -117,12 +125,13 @@ cdef void fill_leaves(void* context, int64_t task, int thread) noexcept nogil:
         if tree.method == BRUTE:
             continue
         enclose_leaf(tree, tile, builder.leaf_shapes + leaf * tree.shape_size)
-        tile_norms(&tree.frame, tile, norms)
-        furthest = 0
+        bound_rounding(&tree.frame, tile, False, &rounding)
+        furthest = drift = 0
         for lane in range(TILE):
-            furthest = max(furthest, norms[lane])
-        builder.leaf_errors[leaf] = <float>(furthest * tree.frame.coordinate_error + 1e-15)
-        builder.blurred[leaf] = tile_extent(tree, tile) < SHARP_LEAF * builder.leaf_errors[leaf]
+            furthest = max(furthest, rounding.norms[lane])
+            drift = max(drift, rounding.drifts[lane])
+        builder.leaf_norms[leaf] = <float>(furthest + SHARP_LEAF * drift)
+        builder.blurred[leaf] = tile_extent(tree, tile) < SHARP_LEAF * drift
 
 
 cdef void enclose_node(
@@ -171,16 +180,15 @@ cdef void nest_blurred(
     """
     cdef Tree* tree = builder.tree
     cdef int64_t leaf, n_blurred = 0, middle = middle_leaf(first, end)
-    cdef double error = 0
+    cdef double furthest = 0
     for leaf in range(first, end):
         n_blurred += builder.blurred[leaf]
     if end - first < FEWEST_NESTED_LEAVES or 2 * n_blurred < FEWEST_NESTED_LEAVES or job.status:
         return
     for leaf in range(first, end):
-        error = max(error, <double>builder.leaf_errors[leaf])
+        furthest = max(furthest, <double>builder.leaf_norms[leaf])
     # A new frame must gain at least a factor of 16 in precision.
-    if (node == ROOT or 2 * n_blurred < end - first
-            or 16 * node_extent(tree, node) * tree.frame.coordinate_error > error):
+    if node == ROOT or 2 * n_blurred < end - first or 16 * node_extent(tree, node) > furthest:
         nest_blurred(job, builder, 2 * middle, first, middle)
         nest_blurred(job, builder, 2 * middle + 1, middle, end)
         return
@@ -192,12 +200,12 @@ cdef void nest_blurred(
     tree.nested[node] = inner
     start_tree(job, inner, tree.rows, tree.order + first * TILE,
                min(end * TILE, tree.n_rows) - first * TILE, 0)
-    choose_axes(job, inner, HEAD_AXES)
+    choose_axes(job, inner)
     build_tree(job, inner, tree.method)
 
 
 cdef void build_tree(Job* job, Tree* tree, Method method) noexcept nogil:
-    """Builds, or builds again. A tree method needs choose_axes first."""
+    """Builds, or builds again. The frame's axes have been set."""
     cdef int64_t n_columns = tree.rows.n_columns
     cdef Builder builder
     release(job, tree.tiles)
@@ -206,16 +214,14 @@ cdef void build_tree(Job* job, Tree* tree, Method method) noexcept nogil:
     if job.status:
         return
     memset(&builder, 0, sizeof(Builder))
-    if method == BRUTE:
-        set_axes(job, &tree.frame, n_columns, NULL, n_columns)
-    else:
+    if method != BRUTE:
         tree.n_guides = min(tree.frame.n_axes, <int64_t>MOST_GUIDE_AXES, GUIDES)
         tree.splits = split_rows(
             job, &tree.frame, tree.rows, tree.order, tree.n_rows, tree.n_guides)
         tree.shape_size = 2 * tree.n_guides if method == KD_TREE else tree.n_guides + 1
         tree.shapes = <float*>allocate(job, 8 * tree.n_leaves * tree.shape_size)
         builder.leaf_shapes = <float*>allocate(job, 4 * tree.n_leaves * tree.shape_size)
-        builder.leaf_errors = <float*>allocate(job, 4 * tree.n_leaves)
+        builder.leaf_norms = <float*>allocate(job, 4 * tree.n_leaves)
         builder.blurred = <uint8_t*>allocate(job, tree.n_leaves)
     tree.tiles = <float*>allocate(job, 4 * tree.n_leaves * tree.frame.tile_size)
     builder.tree = tree
@@ -226,5 +232,5 @@ cdef void build_tree(Job* job, Tree* tree, Method method) noexcept nogil:
         enclose_node(&builder, ROOT, 0, tree.n_leaves)
         nest_blurred(job, &builder, ROOT, 0, tree.n_leaves)
     release(job, builder.leaf_shapes)
-    release(job, builder.leaf_errors)
+    release(job, builder.leaf_norms)
     release(job, builder.blurred)

@@ -23,7 +23,8 @@ cdef struct Walker:
     int64_t n_leaves_scanned
     int64_t n_pairs  # of a query and a leaf
     int64_t n_pair_axes
-    int64_t n_nodes
+    int64_t n_tails
+    int64_t n_forks
 
 
 cdef Walker** start_walkers(

@@ -1,17 +1,15 @@
 """Takes up to 32 queries through a tree together, with a bit for each one still in."""
 
-from libc.math cimport INFINITY
-
 from .candidates cimport (
     cut_back, enter_frame, lane_bytes, lay_out_batch, settle, start_queries, start_ruler)
-from .frame cimport MOST_ROTATED_AXES, fill_tile, tile_halves, tile_norms
+from .frame cimport Frame, Rounding, bound_rounding, fill_tile, largest_tile
 from .job cimport allocate, allocate_zeros, stopped, threads_for
-from .kernels cimport Bound, Scan, Stage, count_lanes, first_lanes, prefetch, simd, take_lane
+from .kernels cimport Bound, Fork, Scan, Stage, count_lanes, first_lanes, prefetch, simd, take_lane
 from .splits cimport Split, middle_leaf
 from .tree cimport BRUTE, KD_TREE, ROOT, leaf_lanes, leaf_tile, tile_extent
 
 import os
-cdef double PROD = float(os.environ.get("T_PROD", 2000))
+cdef double PROD = float(os.environ.get("T_PROD", 400))
 
 
 cdef Walker* start_walker(
@@ -19,17 +17,15 @@ cdef Walker* start_walker(
 ) noexcept nogil:
     cdef Walker* walker = <Walker*>allocate(job, sizeof(Walker))
     cdef char* lists = <char*>allocate(job, n_lanes * lane_bytes(k))
-    cdef int64_t tile_size = tree.frame.tile_size
-    if tree.nested != NULL:
-        # Enough for any nested frame: rotated, or else on all the columns.
-        tile_size = (2 * max(tree.rows.n_columns, <int64_t>MOST_ROTATED_AXES)) * TILE
-    cdef float* own_tile = <float*>allocate(job, 4 * tile_size)
+    cdef float* own_tile = <float*>allocate(job, 4 * (
+        tree.frame.tile_size if tree.nested == NULL else largest_tile(tree.rows.n_columns)))
     if job.status:
         return NULL
     lay_out_batch(&walker.batch, k, n_lanes, lists)
     start_ruler(job, &walker.ruler, tree.rows, k)
     walker.job, walker.thread, walker.own_tile = job, thread, own_tile
-    walker.n_leaves_scanned = walker.n_pairs = walker.n_pair_axes = walker.n_nodes = 0
+    walker.n_leaves_scanned = walker.n_pairs = walker.n_pair_axes = walker.n_forks = 0
+    walker.n_tails = 0
     return walker
 
 
@@ -66,6 +62,16 @@ cdef int32_t home_leaf(const Tree* tree, const float* coordinates) noexcept nogi
     return <int32_t>first
 
 
+cdef inline Stage stage_of(
+    const Frame* frame, const float* queries, const float* points, int64_t first, int64_t n_axes,
+    int64_t index
+) noexcept nogil:
+    cdef int64_t halves = frame.halves + index * TILE
+    cdef int64_t scales = frame.scales + (index * TILE if frame.sketched else 0)
+    return Stage(queries + first * TILE, points + first * TILE, queries + halves, points + halves,
+                 queries + scales, points + scales, n_axes, index == 0)
+
+
 cdef uint32_t scan_tiles(
     Walker* walker, const Tree* tree, const float* queries, int64_t leaf, uint32_t active,
     const float* limits, bint all_keys
@@ -74,27 +80,27 @@ cdef uint32_t scan_tiles(
 
     Unless `all_keys`, the others' keys may be left unfinished.
     """
-    cdef Scan scan = simd.scan_by_products if walker.by_products else simd.scan_by_differences
+    cdef const Frame* frame = &tree.frame
+    cdef Scan scan = (simd.scan_sketches if frame.sketched else
+                      simd.scan_by_products if walker.by_products else simd.scan_by_differences)
     cdef const float* points = leaf_tile(tree, leaf)
     cdef int64_t index, first = 0
     cdef uint32_t hits = active
     cdef Stage stage
     walker.n_leaves_scanned += 1
     walker.n_pairs += count_lanes(active)
-    for index in range(tree.frame.n_stages):
-        stage.n_axes = tree.frame.stage_ends[index] - first
-        stage.first = index == 0
-        stage.queries, stage.points = queries + first * TILE, points + first * TILE
-        stage.query_halves = tile_halves(&tree.frame, queries, index)
-        stage.point_halves = tile_halves(&tree.frame, points, index)
-        stage.ahead = stage.points + stage.n_axes * TILE
+    for index in range(frame.n_stages):
+        stage = stage_of(frame, queries, points, first, frame.stage_ends[index] - first, index)
         walker.n_pair_axes += count_lanes(active) * stage.n_axes
         hits = scan(&stage, active, limits, walker.keys)
         if not all_keys:
             active = hits
             if not active:
-                break
+                return 0
         first += stage.n_axes
+    if frame.tail_words:
+        stage = stage_of(frame, queries, points, first, frame.tail_words, frame.n_stages)
+        walker.n_tails += simd.add_tails(&stage, active, limits, walker.keys)
     return hits
 
 
@@ -110,21 +116,20 @@ cdef void scan_leaf(Walker* walker, const Tree* tree, int64_t leaf, uint32_t act
         stopped(walker.job, walker.thread)
 
 
-cdef inline uint32_t reaches(
-    Walker* walker, const Tree* tree, int64_t node, float* gaps
+cdef inline void look_at_children(
+    Walker* walker, const Tree* tree, int64_t middle, uint32_t active, Fork* fork
 ) noexcept nogil:
-    cdef Bound bound = simd.box_bound if tree.method == KD_TREE else simd.ball_bound
-    walker.n_nodes += 1
-    return bound(walker.tile, tree.shapes + node * tree.shape_size, tree.n_guides,
-                 walker.batch.lists.limits, gaps)
+    cdef Bound bound = simd.bound_boxes if tree.method == KD_TREE else simd.bound_balls
+    walker.n_forks += 1
+    bound(walker.tile, tree.shapes + 2 * middle * tree.shape_size, tree.n_guides, active,
+          walker.batch.lists.limits, fork)
 
 
 cdef void descend(
     Walker* walker, const Tree* tree, int64_t node, int64_t first, int64_t end, uint32_t active
 ) noexcept nogil:
     """Searches a node that the active queries reach, nearer child first."""
-    cdef float gaps[2][TILE]
-    cdef uint32_t within[2]
+    cdef Fork fork
     cdef int64_t edges[3]
     cdef int side
     if tree.nested != NULL and tree.nested[node] != NULL:
@@ -137,17 +142,14 @@ cdef void descend(
         return
     edges[0], edges[1], edges[2] = first, middle_leaf(first, end), end
     node = 2 * edges[1]
-    within[0] = active & reaches(walker, tree, node, gaps[0])
-    within[1] = active & reaches(walker, tree, node + 1, gaps[1])
-    active = within[0] | within[1]
-    side = 2 * count_lanes(active & simd.at_most(gaps[0], gaps[1])) < count_lanes(active)
-    if within[side]:
-        descend(walker, tree, node + side, edges[side], edges[side + 1], within[side])
+    look_at_children(walker, tree, edges[1], active, &fork)
+    side = fork.nearer
+    if fork.within[side]:
+        descend(walker, tree, node + side, edges[side], edges[side + 1], fork.within[side])
     side = 1 - side
-    if within[side]:
-        active = within[side] & simd.at_most(gaps[side], walker.batch.lists.limits)
-        if active:
-            descend(walker, tree, node + side, edges[side], edges[side + 1], active)
+    active = fork.within[side] & simd.at_most(fork.gaps[side], walker.batch.lists.limits)
+    if active:
+        descend(walker, tree, node + side, edges[side], edges[side + 1], active)
 
 
 cdef void climb(
@@ -155,7 +157,7 @@ cdef void climb(
     const int32_t* homes, int64_t first_home, int64_t last_home
 ) noexcept nogil:
     """Searches a node from the inside: each query's home leaf, then ever larger siblings."""
-    cdef float gaps[TILE]
+    cdef Fork fork
     cdef uint32_t own[2]
     cdef int64_t edges[3]
     cdef uint32_t rest = active
@@ -175,34 +177,30 @@ cdef void climb(
         if own[side]:
             climb(walker, tree, node + side, edges[side], edges[side + 1], own[side], homes,
                   first_home, last_home)
+    look_at_children(walker, tree, edges[1], active, &fork)
     for side in range(2):
-        if own[1 - side]:
-            rest = own[1 - side] & reaches(walker, tree, node + side, gaps)
-            if rest:
-                descend(walker, tree, node + side, edges[side], edges[side + 1], rest)
-
-
-cdef bint products_suffice(
-    const Tree* tree, const double* norms, uint32_t lanes, int64_t leaf
-) noexcept nogil:
-    """Whether the error of keys from products is small beside the spacing of the points."""
-    cdef double furthest = 0, extent
-    while lanes:
-        furthest = max(furthest, norms[take_lane(&lanes)])
-    if tree.method == BRUTE:
-        return tree.products_suffice and furthest != INFINITY
-    extent = tile_extent(tree, leaf_tile(tree, leaf))
-    return tree.frame.n_axes > 4 and extent * extent > PROD * tree.frame.key_error * furthest ** 2
+        rest = own[1 - side] & fork.within[side]
+        if rest:
+            descend(walker, tree, node + side, edges[side], edges[side + 1], rest)
 
 
 cdef void take_frame(
     Walker* walker, const Tree* tree, const float* tile, uint32_t lanes, int64_t home
 ) noexcept nogil:
-    cdef double norms[TILE]
+    """Keys come from products if their error is small beside the spacing of the home leaf."""
+    cdef Rounding rounding
+    cdef double fuzz = 0
+    cdef uint32_t rest = lanes
     walker.tile = tile
-    tile_norms(&tree.frame, tile, norms)
-    walker.by_products = products_suffice(tree, norms, lanes, home)
-    enter_frame(&walker.batch, tree, tile, norms, lanes, walker.by_products)
+    walker.by_products = tree.products_suffice if tree.method == BRUTE else tree.frame.n_axes > 4
+    bound_rounding(&tree.frame, tile, walker.by_products, &rounding)
+    if walker.by_products and tree.method != BRUTE:
+        while rest:
+            fuzz = max(fuzz, rounding.fuzzes[take_lane(&rest)])
+        if PROD * fuzz > tile_extent(tree, leaf_tile(tree, home)) ** 2:
+            walker.by_products = False
+            bound_rounding(&tree.frame, tile, False, &rounding)
+    enter_frame(&walker.batch, tree, &rounding, lanes)
 
 
 cdef const float* project_queries(Walker* walker, const Tree* tree) noexcept nogil:
@@ -237,15 +235,15 @@ cdef void search_nested(
     cdef int32_t homes[TILE]
     cdef int64_t lane
     cdef bint by_products = walker.by_products
-    cdef double norms[TILE]
+    cdef Rounding rounding
     settle(&walker.batch, &walker.ruler, active)
     cdef const float* tile = project_queries(walker, inner)
     for lane in range(walker.n_queries):
         homes[lane] = home_leaf(inner, tile + lane)
     search_tree(walker, inner, tile, homes, active)
     walker.tile, walker.by_products = project_queries(walker, outer), by_products
-    tile_norms(&outer.frame, walker.tile, norms)
-    enter_frame(&walker.batch, outer, walker.tile, norms, active, by_products)
+    bound_rounding(&outer.frame, walker.tile, by_products, &rounding)
+    enter_frame(&walker.batch, outer, &rounding, active)
 
 
 cdef void walk(

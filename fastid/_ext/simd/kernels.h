@@ -2,6 +2,7 @@
  *
  * A tile holds 32 rows axis by axis: tile[axis * 32 + lane]. A set of lanes is a
  * 32-bit mask. A key is a float32 squared distance, good only for filtering.
+ * A sketch is a piece of a row in int16, two values to a word, with one scale.
  */
 #ifndef FASTID_KERNELS_H
 #define FASTID_KERNELS_H
@@ -11,6 +12,7 @@
 #define FASTID_TILE 32
 /* Kernels may read and write this many entries past the end of a candidate list. */
 #define FASTID_OVERRUN 16
+#define FASTID_PIECE 128 /* the most columns in a sketch */
 
 /* The candidate neighbours of 32 queries; list i starts at i * capacity. */
 typedef struct {
@@ -26,18 +28,28 @@ typedef struct {
 typedef struct {
     const float *queries, *points;
     const float *query_halves, *point_halves; /* half squared norms over these axes */
-    const float *ahead;                       /* memory that will be wanted next */
+    const float *query_scales, *point_scales; /* for sketches, whose axes are words */
     int64_t n_axes;
     int first; /* overwrite the keys rather than add to them */
 } fastid_stage;
 
 typedef uint32_t (*fastid_scan)(const fastid_stage *, uint32_t, const float *, float *);
-typedef uint32_t (*fastid_bound)(const float *, const float *, int64_t, const float *, float *);
+
+/* What 32 queries know of a node's two children. */
+typedef struct {
+    float gaps[2][FASTID_TILE]; /* lower bounds of the keys in each */
+    uint32_t within[2];         /* the active queries whose limit reaches each */
+    int nearer;                 /* the child that most of those are nearer to */
+} fastid_fork;
+
+typedef void (*fastid_bound)(const float *, const float *, int64_t, uint32_t, const float *,
+                             fastid_fork *);
 
 typedef struct {
     const char *name;
-    fastid_scan scan_by_products, scan_by_differences;
-    fastid_bound box_bound, ball_bound;
+    int sketches_pay; /* int16 products are faster than float32 ones */
+    fastid_scan scan_by_differences, scan_by_products, scan_sketches, add_tails;
+    fastid_bound bound_boxes, bound_balls;
     uint32_t (*at_most)(const float *, const float *);
     uint32_t (*collect)(fastid_lists *, const float *, uint32_t, int32_t, uint32_t);
     uint32_t (*collect_mirrored)(fastid_lists *, const float *, uint32_t, int32_t);
@@ -47,6 +59,7 @@ typedef struct {
     uint64_t (*fingerprint)(const double *, const uint64_t *, int64_t, uint32_t *);
     void (*transpose)(const double *const *, const double *, double, int64_t, double *, double *);
     void (*round_tile)(const double *, int64_t, float *, double *);
+    void (*sketch)(const double *, int64_t, uint32_t *, float *, double *);
     void (*product)(const double *, int64_t, int64_t, int64_t, const double *, int64_t, int64_t,
                     double *, int64_t);
     void (*logarithms)(double *, int64_t);

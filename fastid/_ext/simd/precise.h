@@ -118,6 +118,39 @@ KERNEL void round_tile(const double *restrict panel, int64_t n_axes, float *rest
     memcpy(squares, sums, sizeof sums);
 }
 
+/* Rounds a panel to a tile of sketches, each of length 32760 so that no dot product
+ * overflows. Adds each rounded lane's sum of squares to `squares`. */
+KERNEL void sketch(const double *restrict panel, int64_t n_columns, uint32_t *restrict tile,
+                   float *restrict scales, double *restrict squares) {
+    static const double zeros[TILE];
+    double sums[TILE] = {0}, factors[TILE];
+    int32_t rounded_sums[TILE] = {0};
+    for (int64_t column = 0; column < n_columns; column++)
+        for (int lane = 0; lane < TILE; lane++)
+            sums[lane] += panel[column * TILE + lane] * panel[column * TILE + lane];
+    for (int lane = 0; lane < TILE; lane++) {
+        int usable = (sums[lane] > 0x1p-160) & (sums[lane] < 0x1p+200);
+        scales[lane] = usable ? (float)(sqrt(sums[lane]) / 32760) : 0;
+        factors[lane] = usable ? 1 / (double)scales[lane] : 0;
+    }
+    for (int64_t column = 0; column < n_columns; column += 2) {
+        const double *even = panel + column * TILE, *odd = column + 1 < n_columns ? even + TILE : zeros;
+        for (int v = 0; v < ACROSS; v++) {
+            uint32_t *words = tile + column / 2 * TILE + v * LANES;
+            for (int i = 0; i < LANES; i++) {
+                /* Adding 1.5 * 2^52 leaves the nearest integer in the low bits. */
+                int lane = v * LANES + i;
+                union { double value; uint64_t bits; } a = {even[lane] * factors[lane] + 0x1.8p52},
+                                                       b = {odd[lane] * factors[lane] + 0x1.8p52};
+                words[i] = (uint32_t)((a.bits & 0xffff) | b.bits << 16);
+            }
+            INTS(rounded_sums + v * LANES) += pair_products(INTS(words), INTS(words));
+        }
+    }
+    for (int lane = 0; lane < TILE; lane++)
+        squares[lane] += (double)scales[lane] * scales[lane] * rounded_sums[lane];
+}
+
 #define PRODUCT_VECTORS (REGISTERS / 8)
 
 INLINE void product_block(const int n_rows, const double *a, int64_t a_row, int64_t a_step,

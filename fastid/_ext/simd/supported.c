@@ -10,7 +10,8 @@ const fastid_kernels *fastid_supported_kernels(int rank) {
 #ifdef __x86_64__
 #define HAS __builtin_cpu_supports
     if (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2")) {
-        if (HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl")) tables[n++] = &fastid_avx512;
+        if (HAS("avx512f") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl"))
+            tables[n++] = &fastid_avx512;
         tables[n++] = &fastid_avx2;
     }
 #endif

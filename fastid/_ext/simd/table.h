@@ -1,15 +1,20 @@
 /* Compiles the kernels for the includer's instruction set, as TABLE named NAME. */
 #include "vector.h"
 
-#include "filter.h"
+#include "bounds.h"
+#include "keys.h"
+#include "lists.h"
 #include "precise.h"
 
 const fastid_kernels TABLE = {
     .name = NAME,
-    .scan_by_products = scan_by_products,
+    .sketches_pay = SKETCHES_PAY,
     .scan_by_differences = scan_by_differences,
-    .box_bound = box_bound,
-    .ball_bound = ball_bound,
+    .scan_by_products = scan_by_products,
+    .scan_sketches = scan_sketches,
+    .add_tails = add_tails,
+    .bound_boxes = bound_boxes,
+    .bound_balls = bound_balls,
     .at_most = at_most,
     .collect = collect,
     .collect_mirrored = collect_mirrored,
@@ -19,6 +24,7 @@ const fastid_kernels TABLE = {
     .fingerprint = fingerprint,
     .transpose = transpose,
     .round_tile = round_tile,
+    .sketch = sketch,
     .product = product,
     .logarithms = logarithms,
     .accumulate = accumulate,

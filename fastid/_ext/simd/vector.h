@@ -27,6 +27,7 @@ typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alia
 typedef int32_t ints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef double doubles __attribute__((vector_size(4 * LANES), aligned(8), may_alias));
 typedef uint64_t words __attribute__((vector_size(4 * LANES), aligned(8), may_alias));
+typedef int32_t word __attribute__((may_alias));
 
 #define FLOATS(pointer) (*(floats *)(pointer))
 #define INTS(pointer) (*(ints *)(pointer))
@@ -41,6 +42,7 @@ INLINE doubles splat_wide(double x) { return x - (doubles){0}; }
 #define multiply_add _mm512_fmadd_ps
 #define multiply_add_wide _mm512_fmadd_pd
 #define multiply_subtract _mm512_fnmadd_ps
+#define pair_products(a, b) ((ints)_mm512_madd_epi16((__m512i)(a), (__m512i)(b)))
 #define lesser _mm512_min_ps
 #define greater _mm512_max_ps
 #define lanes_at_most(a, b) ((uint32_t)_mm512_cmp_ps_mask(a, b, _CMP_LE_OQ))
@@ -50,6 +52,7 @@ INLINE doubles splat_wide(double x) { return x - (doubles){0}; }
 #define multiply_add _mm256_fmadd_ps
 #define multiply_add_wide _mm256_fmadd_pd
 #define multiply_subtract _mm256_fnmadd_ps
+#define pair_products(a, b) ((ints)_mm256_madd_epi16((__m256i)(a), (__m256i)(b)))
 #define lesser _mm256_min_ps
 #define greater _mm256_max_ps
 #define lanes_at_most(a, b) ((uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ)))
@@ -64,6 +67,7 @@ __attribute__((constructor)) static void list_set_lanes(void) {
 }
 
 #elif defined(USE_SSE2)
+#define pair_products(a, b) ((ints)_mm_madd_epi16((__m128i)(a), (__m128i)(b)))
 #define lesser _mm_min_ps
 #define greater _mm_max_ps
 #define lanes_at_most(a, b) ((uint32_t)_mm_movemask_ps(_mm_cmple_ps(a, b)))
@@ -72,11 +76,19 @@ __attribute__((constructor)) static void list_set_lanes(void) {
 #define multiply_add(a, b, c) ((floats)vfmaq_f32(c, a, b))
 #define multiply_add_wide(a, b, c) ((doubles)vfmaq_f64(c, a, b))
 #define multiply_subtract(a, b, c) ((floats)vfmsq_f32(c, a, b))
+INLINE ints pair_products(ints a, ints b) {
+    int16x8_t x = (int16x8_t)a, y = (int16x8_t)b;
+    return vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
+}
 #define lesser vminq_f32
 #define greater vmaxq_f32
 #define lanes_at_most(a, b) vaddvq_u32(vcleq_f32(a, b) & (uint32x4_t){1, 2, 4, 8})
 
 #else
+INLINE ints low_halves(ints a) { return ((a & 0xffff) ^ 0x8000) - 0x8000; }
+INLINE ints pair_products(ints a, ints b) {
+    return low_halves(a) * low_halves(b) + (a >> 16) * (b >> 16);
+}
 INLINE floats choose(ints mask, floats a, floats b) {
     return (floats)((mask & (ints)a) | (~mask & (ints)b));
 }
@@ -94,6 +106,20 @@ INLINE uint32_t lanes_at_most(floats a, floats b) {
 #define multiply_add_wide multiply_add
 #define multiply_subtract(a, b, c) ((c) - (a) * (b))
 #endif
+
+#if defined(pair_products) || LANES == 16
+#define SKETCHES_PAY 1
+#else
+#define SKETCHES_PAY 0
+#endif
+
+/* The lanes of a tile's row in which a <= b. */
+INLINE uint32_t at_most(const float *a, const float *b) {
+    uint32_t mask = 0;
+    UNROLL for (int v = 0; v < ACROSS; v++)
+        mask |= lanes_at_most(FLOATS(a + v * LANES), FLOATS(b + v * LANES)) << v * LANES;
+    return mask;
+}
 
 /* Stores the masked lanes of two vectors side by side, and returns their number. */
 INLINE int append(floats keys, ints positions, uint32_t mask, float *to_keys,
