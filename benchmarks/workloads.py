@@ -82,3 +82,17 @@ def load(name, most_rows=None):
     """The rows and the k of a workload."""
     make, n_rows, k, _ = WORKLOADS[name]
     return make(min(n_rows, most_rows or n_rows)), k
+
+
+def shapes(kinds=()):
+    """A grid of sizes, of pure noise and of a noisy curved manifold of dimension up to 5."""
+    rng = np.random.default_rng(1)
+    for n_rows in (50, 200, 1_000, 4_000, 20_000, 1_000_000):
+        for n_columns in (1, 3, 8, 20, 64, 256, 1024, 4096):
+            if n_rows * n_columns > 21_000_000:
+                continue
+            if "noise" in (kinds or ["noise"]) and (n_rows < 1_000_000 or n_columns <= 8):
+                yield "noise", rng.normal(size=(n_rows, n_columns))
+            if "manifold" in (kinds or ["manifold"]) and n_columns >= 8:
+                waves = np.sin(rng.random((n_rows, 5)) @ rng.normal(size=(5, n_columns)))
+                yield "manifold", waves + rng.normal(scale=0.01, size=waves.shape)

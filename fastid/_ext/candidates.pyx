@@ -17,12 +17,9 @@ cdef enum:
     GROUP = 64
     BATCH_BYTES = 4 << 20
 
-import os
-cdef double STEP = float(os.environ.get("T_STEP", 0.5))
-
 
 cdef inline int64_t list_step(int64_t k) noexcept nogil:
-    return max(<int64_t>(k * STEP), 4)
+    return max(k // 2, 4)
 
 
 cdef inline int64_t list_crowd(int64_t k) noexcept nogil:

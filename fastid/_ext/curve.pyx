@@ -1,7 +1,7 @@
 """The Levina-Bickel estimator at every k, from one sort of each row's distances."""
 
 from libc.float cimport DBL_MIN
-from libc.math cimport NAN
+from libc.math cimport NAN, sqrt
 from libc.stdint cimport int32_t
 
 from .job cimport RANGE_TOO_WIDE, allocate, allocate_zeros, fail
@@ -42,12 +42,7 @@ cdef void add_row(
         return
     for k in range(1, last):
         curve.n_tied[thread * 16] += squared[k] > (1 - FLAT) * squared[last]
-    cdef double reciprocal = 1 / squared[n - 1]
-    for k in range(1, n):
-        logs[k] = max(squared[k] * reciprocal, DBL_MIN)
-    for k in range(n, n + OVERRUN):
-        logs[k] = 1
-    simd.logarithms(logs + 1, n - 1)
+    simd.logarithms(squared + 1, n - 1, 1 / (sqrt(squared[1]) * sqrt(squared[n - 1])), logs + 1)
     # S_k = S_(k-1) + (k - 1) log(T_k / T_(k-1)), whose terms are never negative.
     cdef double total = 0, weight = 0
     for k in range(2, n):

@@ -5,10 +5,6 @@ from .kernels cimport TILE
 from .rows cimport Rows
 
 
-cdef enum:
-    MOST_ROTATED_AXES = 128
-
-
 cdef struct Frame:
     # A row's coordinates are directions @ ((row - origin) * scale), in float32. What
     # the directions miss is its tail, which is kept as sketches, row by row.

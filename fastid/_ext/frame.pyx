@@ -13,15 +13,13 @@ cdef enum:
     # Norms stay under 2^40, which leaves keys room for queries 2^20 times further out.
     NORM_EXPONENT = 40
     FURTHEST_EXPONENT = 60
+    FIRST_STAGE = 12  # of principal axes, which settle most pairs
     LONGEST_STAGE = 96
 
 cdef double FLOAT_ROUNDING = 2.0 ** -24
 cdef double DOUBLE_ROUNDING = 2.0 ** -53
 # Covers underflow in float32, even if the process flushes subnormals to zero.
 cdef double LEAST_DISTANCE = 2.0 ** -36
-cdef int64_t FIRST_STAGE = 12
-import os
-FIRST_STAGE = int(os.environ.get("T_STAGE", 12))
 
 
 cdef void find_middle(
@@ -81,8 +79,8 @@ cdef void lay_out(Job* job, Frame* frame, int64_t n_columns) noexcept nogil:
     frame.n_stages = 0
     while end < n_axes:
         length = ceil_div(n_axes - end, ceil_div(n_axes - end, longest))
-        if rotated and n_axes >= 2 * max(end, FIRST_STAGE) + end:
-            length = min(length, FIRST_STAGE if end == 0 else 2 * end)
+        if rotated and end == 0 and n_axes >= 16:
+            length = min(n_axes // 2, <int64_t>FIRST_STAGE)
         end += length
         frame.stage_ends[frame.n_stages] = end
         frame.n_stages += 1
@@ -113,7 +111,7 @@ cdef void set_sketched(Job* job, Frame* frame, int64_t n_columns) noexcept nogil
 
 cdef int64_t largest_tile(int64_t n_columns) noexcept nogil:
     """At least the tile_size of any frame."""
-    return (2 * n_columns + MOST_ROTATED_AXES) * TILE
+    return (2 * n_columns + 128) * TILE
 
 
 cdef void project(
@@ -230,8 +228,8 @@ cdef void bound_rounding(
     for stage in range(frame.n_stages):
         for lane in range(TILE):
             squares[lane] += 2.0 * halves[stage * TILE + lane]
-    cdef const double* in_sketches = &squares[0] if frame.sketched else &sketched[0]
-    cdef const double* in_products = &squares[0] if by_products else in_sketches
+    cdef double* in_sketches = &squares[0] if frame.sketched else &sketched[0]
+    cdef double* in_products = &squares[0] if by_products else in_sketches
     for lane in range(TILE):
         rounding.norms[lane] = sqrt(squares[lane])
         rounding.drifts[lane] = LEAST_DISTANCE + 2.01 * (

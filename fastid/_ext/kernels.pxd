@@ -57,6 +57,7 @@ cdef extern from "simd/kernels.h" nogil:
         int64_t (*keep)(
             const float* keys, const int32_t* positions, int64_t n, float above, float limit,
             float* to_keys, int32_t* to_positions) noexcept nogil
+        void (*rank)(const int32_t* keys, int64_t n, int32_t* ranks) noexcept nogil
         void (*exact)(
             const double* query, const char** rows, int64_t n_rows, int64_t n_columns,
             bint single, double* out) noexcept nogil
@@ -73,7 +74,8 @@ cdef extern from "simd/kernels.h" nogil:
         void (*product)(
             const double* a, int64_t a_row, int64_t a_step, int64_t n_rows, const double* b,
             int64_t b_row, int64_t depth, double* c, int64_t c_row) noexcept nogil
-        void (*logarithms)(double* values, int64_t n) noexcept nogil
+        void (*logarithms)(
+            const double* values, int64_t n, double scale, double* out) noexcept nogil
         void (*accumulate)(
             const double* values, int64_t n, double floor, double* totals,
             int64_t stride) noexcept nogil

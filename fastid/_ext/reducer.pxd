@@ -1,7 +1,8 @@
 from libc.stdint cimport int32_t, int64_t
 
 # Takes one query's k nearest rows and their squared distances (at the rows' scale),
-# in no order, and may overwrite them. A query from the searched set is its own nearest.
+# in no order. It may overwrite them, and read OVERRUN entries past their end. A query
+# from the searched set is its own nearest.
 ctypedef void (*Reduce)(
     void* state, int thread, int64_t row, double* squared, int32_t* rows, int64_t k) noexcept nogil
 

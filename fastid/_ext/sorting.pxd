@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 
 
 cdef inline int64_t sort_scratch_bytes(int64_t n) noexcept nogil:
-    return (24 * n + 128) // 64 * 64
+    return (24 * n + 1152) // 64 * 64
 
 
 cdef void sort_few(double* values, int32_t* rows, int64_t n) noexcept nogil

@@ -6,7 +6,7 @@ from .rows cimport Rows
 
 
 cdef enum:
-    MOST_GUIDE_AXES = 16
+    MOST_GUIDE_AXES = 12
 
 
 cdef struct Split:

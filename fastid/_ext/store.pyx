@@ -83,14 +83,8 @@ cdef void store_row(
 ) noexcept nogil:
     cdef Store* store = <Store*>state
     cdef const int32_t* next_copies = store.index.next_copies
-    cdef int64_t i, wanted = store.k + store.own, rank = 0
+    cdef int64_t wanted = store.k + store.own, rank = 0
     cdef double* merged = <double*>(store.scratch + thread * store.scratch_bytes)
-    cdef double furthest = 0
-    for i in range(n):
-        furthest = max(furthest, squared[i])
-    if furthest == INFINITY:
-        fail(store.job, RANGE_TOO_WIDE)
-        return
     sort(squared, rows, n, merged)
     if n > 1 and squared[1] < DBL_MIN:
         fail(store.job, RANGE_TOO_WIDE)

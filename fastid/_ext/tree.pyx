@@ -17,10 +17,6 @@ cdef enum:
     # A leaf is blurred if it spans fewer rounding errors than this.
     SHARP_LEAF = 64
 
-import os
-cdef int64_t HEAD = int(os.environ.get("T_HEAD", 0))
-cdef int64_t GUIDES = int(os.environ.get("T_GUIDES", 16))
-
 
 cdef struct Builder:
     Tree* tree
@@ -42,9 +38,7 @@ cdef void start_tree(
 
 cdef int64_t head_axes(int64_t n_columns) noexcept nogil:
     """How many rotated axes a tree keeps in float32."""
-    if HEAD:
-        return min(HEAD, n_columns)
-    return n_columns if n_columns <= 48 else 32 if n_columns < 400 else 64
+    return n_columns if n_columns <= 48 else 24 if n_columns < 400 else 48
 
 
 cdef double choose_axes(Job* job, Tree* tree) noexcept nogil:
@@ -215,7 +209,7 @@ cdef void build_tree(Job* job, Tree* tree, Method method) noexcept nogil:
         return
     memset(&builder, 0, sizeof(Builder))
     if method != BRUTE:
-        tree.n_guides = min(tree.frame.n_axes, <int64_t>MOST_GUIDE_AXES, GUIDES)
+        tree.n_guides = min(tree.frame.n_axes, <int64_t>MOST_GUIDE_AXES)
         tree.splits = split_rows(
             job, &tree.frame, tree.rows, tree.order, tree.n_rows, tree.n_guides)
         tree.shape_size = 2 * tree.n_guides if method == KD_TREE else tree.n_guides + 1

@@ -4,19 +4,25 @@ from .candidates cimport (
     cut_back, enter_frame, lane_bytes, lay_out_batch, settle, start_queries, start_ruler)
 from .frame cimport Frame, Rounding, bound_rounding, fill_tile, largest_tile
 from .job cimport allocate, allocate_zeros, stopped, threads_for
-from .kernels cimport Bound, Fork, Scan, Stage, count_lanes, first_lanes, prefetch, simd, take_lane
+from .kernels cimport OVERRUN, Bound, Fork, Scan, Stage, count_lanes, first_lanes, simd, take_lane
 from .splits cimport Split, middle_leaf
 from .tree cimport BRUTE, KD_TREE, ROOT, leaf_lanes, leaf_tile, tile_extent
 
-import os
-cdef double PROD = float(os.environ.get("T_PROD", 400))
+
+cdef enum:
+    # Many queries in a small node nearly always reach both children, so only its leaves
+    # are bounded.
+    SMALL_NODE = 32
+    BUSY_NODE = 8
+    # Keys come from products if the home leaf's squared extent is this many of their errors.
+    CLEAR_SPACING = 400
 
 
 cdef Walker* start_walker(
     Job* job, const Tree* tree, int64_t k, int64_t n_lanes, int thread
 ) noexcept nogil:
     cdef Walker* walker = <Walker*>allocate(job, sizeof(Walker))
-    cdef char* lists = <char*>allocate(job, n_lanes * lane_bytes(k))
+    cdef char* lists = <char*>allocate(job, n_lanes * lane_bytes(k) + 8 * OVERRUN)
     cdef float* own_tile = <float*>allocate(job, 4 * (
         tree.frame.tile_size if tree.nested == NULL else largest_tile(tree.rows.n_columns)))
     if job.status:
@@ -142,6 +148,10 @@ cdef void descend(
         return
     edges[0], edges[1], edges[2] = first, middle_leaf(first, end), end
     node = 2 * edges[1]
+    if 4 <= end - first < SMALL_NODE and count_lanes(active) >= BUSY_NODE:
+        descend(walker, tree, node, first, edges[1], active)
+        descend(walker, tree, node + 1, edges[1], end, active)
+        return
     look_at_children(walker, tree, edges[1], active, &fork)
     side = fork.nearer
     if fork.within[side]:
@@ -187,7 +197,6 @@ cdef void climb(
 cdef void take_frame(
     Walker* walker, const Tree* tree, const float* tile, uint32_t lanes, int64_t home
 ) noexcept nogil:
-    """Keys come from products if their error is small beside the spacing of the home leaf."""
     cdef Rounding rounding
     cdef double fuzz = 0
     cdef uint32_t rest = lanes
@@ -197,7 +206,7 @@ cdef void take_frame(
     if walker.by_products and tree.method != BRUTE:
         while rest:
             fuzz = max(fuzz, rounding.fuzzes[take_lane(&rest)])
-        if PROD * fuzz > tile_extent(tree, leaf_tile(tree, home)) ** 2:
+        if CLEAR_SPACING * fuzz > tile_extent(tree, leaf_tile(tree, home)) ** 2:
             walker.by_products = False
             bound_rounding(&tree.frame, tile, False, &rounding)
     enter_frame(&walker.batch, tree, &rounding, lanes)

@@ -55,6 +55,7 @@ typedef struct {
     uint32_t (*collect_mirrored)(fastid_lists *, const float *, uint32_t, int32_t);
     int64_t (*narrow)(float *, int64_t, int64_t, int64_t, float *);
     int64_t (*keep)(const float *, const int32_t *, int64_t, float, float, float *, int32_t *);
+    void (*rank)(const int32_t *, int64_t, int32_t *);
     void (*exact)(const double *, const char *const *, int64_t, int64_t, int, double *);
     uint64_t (*fingerprint)(const double *, const uint64_t *, int64_t, uint32_t *);
     void (*transpose)(const double *const *, const double *, double, int64_t, double *, double *);
@@ -62,7 +63,7 @@ typedef struct {
     void (*sketch)(const double *, int64_t, uint32_t *, float *, double *);
     void (*product)(const double *, int64_t, int64_t, int64_t, const double *, int64_t, int64_t,
                     double *, int64_t);
-    void (*logarithms)(double *, int64_t);
+    void (*logarithms)(const double *, int64_t, double, double *);
     void (*accumulate)(const double *, int64_t, double, double *, int64_t);
 } fastid_kernels;
 

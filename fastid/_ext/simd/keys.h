@@ -6,11 +6,9 @@ enum form { DIFFERENCES, PRODUCTS, SKETCHES };
 #define GROUP (REGISTERS / 2 / ACROSS)
 #define PRODUCT_GROUP (REGISTERS * 3 / 4 / ACROSS > 8 ? 8 : REGISTERS * 3 / 4 / ACROSS)
 
-static const float no_keys[TILE];
-
-INLINE uint32_t scan_group(const int size, const enum form form, const fastid_stage *stage,
-                           uint32_t *active, const char **ahead, const float *limits,
-                           float *keys) {
+INLINE uint32_t scan_group(const int size, const enum form form, const int first,
+                           const fastid_stage *stage, uint32_t *active, const char **ahead,
+                           const float *limits, float *keys) {
     int64_t lanes[8];
     floats sums[8][ACROSS];
     ints dots[8][ACROSS];
@@ -26,16 +24,19 @@ INLINE uint32_t scan_group(const int size, const enum form form, const fastid_st
     const float *end = points + stage->n_axes * TILE;
     const char *next = *ahead;
     do {
+        floats query[8];
+        UNROLL for (int q = 0; q < size; q++)
+            query[q] = (floats)((ints){0} + *(const word *)(queries + lanes[q]));
         UNROLL for (int v = 0; v < ACROSS; v++) {
             floats point = FLOATS(points + v * LANES);
+            if (form == SKETCHES) IN_REGISTER(point);
             UNROLL for (int q = 0; q < size; q++) {
                 if (form == SKETCHES) {
-                    ints query = (ints){0} + *(const word *)(queries + lanes[q]);
-                    dots[q][v] += pair_products((ints)point, query);
+                    dots[q][v] += pair_products((ints)point, (ints)query[q]);
                 } else if (form == PRODUCTS) {
-                    sums[q][v] = multiply_subtract(point, splat(queries[lanes[q]]), sums[q][v]);
+                    sums[q][v] = multiply_subtract(point, query[q], sums[q][v]);
                 } else {
-                    floats step = point - queries[lanes[q]];
+                    floats step = point - query[q];
                     sums[q][v] = multiply_add(step, step, sums[q][v]);
                 }
             }
@@ -50,7 +51,6 @@ INLINE uint32_t scan_group(const int size, const enum form form, const fastid_st
     uint32_t hits = 0;
     UNROLL for (int q = 0; q < size; q++) {
         float *row = keys + lanes[q] * TILE;
-        const float *before = stage->first ? no_keys : row;
         floats least;
         UNROLL for (int v = 0; v < ACROSS; v++) {
             floats key = sums[q][v];
@@ -61,7 +61,7 @@ INLINE uint32_t scan_group(const int size, const enum form form, const fastid_st
                     FLOATS(stage->point_halves + v * LANES) + stage->query_halves[lanes[q]]);
             }
             if (form != DIFFERENCES) key += key;
-            key += FLOATS(before + v * LANES);
+            if (!first) key += FLOATS(row + v * LANES);
             FLOATS(row + v * LANES) = key;
             if (v) least = lesser(least, key);
             else least = key;
@@ -71,17 +71,24 @@ INLINE uint32_t scan_group(const int size, const enum form form, const fastid_st
     return hits;
 }
 
-INLINE uint32_t scan(const int group, const enum form form, const fastid_stage *stage,
-                     uint32_t active, const float *limits, float *keys) {
-    const char *ahead = (const char *)(stage->points + stage->n_axes * TILE);
+INLINE uint32_t scan_groups(const enum form form, const int first, const fastid_stage stage,
+                            uint32_t active, const float *limits, float *keys) {
+    const int group = form == PRODUCTS ? PRODUCT_GROUP : GROUP;
+    const char *ahead = (const char *)(stage.points + stage.n_axes * TILE);
     uint32_t hits = 0;
     int left = __builtin_popcount(active);
-    for (; left >= group; left -= group)
-        hits |= scan_group(group, form, stage, &active, &ahead, limits, keys);
-    if (group > 4 && left & 4) hits |= scan_group(4, form, stage, &active, &ahead, limits, keys);
-    if (group > 2 && left & 2) hits |= scan_group(2, form, stage, &active, &ahead, limits, keys);
-    if (group > 1 && left & 1) hits |= scan_group(1, form, stage, &active, &ahead, limits, keys);
+#define SCAN_GROUP(size) hits |= scan_group(size, form, first, &stage, &active, &ahead, limits, keys)
+    for (; left >= group; left -= group) SCAN_GROUP(group);
+    if (group > 4 && left & 4) SCAN_GROUP(4);
+    if (group > 2 && left & 2) SCAN_GROUP(2);
+    if (group > 1 && left & 1) SCAN_GROUP(1);
     return hits;
+}
+
+INLINE uint32_t scan(const enum form form, const fastid_stage *stage, uint32_t active,
+                     const float *limits, float *keys) {
+    return stage->first ? scan_groups(form, 1, *stage, active, limits, keys)
+                        : scan_groups(form, 0, *stage, active, limits, keys);
 }
 
 /* Each adds a stage to the active queries' keys, and returns those that still have a
@@ -89,17 +96,17 @@ INLINE uint32_t scan(const int group, const enum form form, const fastid_stage *
  * from the origin. */
 KERNEL uint32_t scan_by_differences(const fastid_stage *stage, uint32_t active,
                                     const float *limits, float *keys) {
-    return scan(GROUP, DIFFERENCES, stage, active, limits, keys);
+    return scan(DIFFERENCES, stage, active, limits, keys);
 }
 
 KERNEL uint32_t scan_by_products(const fastid_stage *stage, uint32_t active, const float *limits,
                                  float *keys) {
-    return scan(PRODUCT_GROUP, PRODUCTS, stage, active, limits, keys);
+    return scan(PRODUCTS, stage, active, limits, keys);
 }
 
 KERNEL uint32_t scan_sketches(const fastid_stage *stage, uint32_t active, const float *limits,
                               float *keys) {
-    return scan(GROUP, SKETCHES, stage, active, limits, keys);
+    return scan(SKETCHES, stage, active, limits, keys);
 }
 
 INLINE float sum_of_lanes(floats v) {
@@ -110,10 +117,14 @@ INLINE float sum_of_lanes(floats v) {
     return (sum[0] + sum[2]) + (sum[1] + sum[3]);
 }
 
-INLINE floats piece_products(const float *query, const float *point, const int64_t n_words) {
+INLINE floats piece_products(const float *query, const float *point, const float *ahead,
+                             const int64_t n_words) {
     ints dots = {0};
-    for (int64_t i = 0; i < n_words; i += LANES)
-        dots += pair_products(INTS(query + i), INTS(point + i));
+    for (int64_t line = 0; line < n_words; line += 16) {
+        __builtin_prefetch(ahead + line);
+        UNROLL for (int i = 0; i < 16; i += LANES)
+            dots += pair_products(INTS(query + line + i), INTS(point + line + i));
+    }
     return __builtin_convertvector(dots, floats);
 }
 
@@ -135,13 +146,14 @@ KERNEL uint32_t add_tails(const fastid_stage *stage, uint32_t active, const floa
     for (uint32_t i = 0; i < n_pairs; i++) {
         int64_t q = pairs[i] / TILE, p = pairs[i] % TILE, first = 0;
         const float *query = stage->queries + q * n_words, *point = stage->points + p * n_words;
+        const float *ahead = stage->points + pairs[i + 2 < n_pairs ? i + 2 : i] % TILE * n_words;
         const float *query_scale = stage->query_scales + q, *point_scale = stage->point_scales + p;
         floats sums = {0};
         for (; first + piece <= n_words; first += piece, query_scale += TILE, point_scale += TILE)
-            sums = multiply_add(piece_products(query + first, point + first, piece),
+            sums = multiply_add(piece_products(query + first, point + first, ahead + first, piece),
                                 splat(*query_scale * *point_scale), sums);
         if (first < n_words)
-            sums = multiply_add(piece_products(query + first, point + first, n_words - first),
+            sums = multiply_add(piece_products(query + first, point + first, ahead + first, n_words - first),
                                 splat(*query_scale * *point_scale), sums);
         keys[pairs[i]] += 2 * (stage->query_halves[q] + stage->point_halves[p] - sum_of_lanes(sums));
     }

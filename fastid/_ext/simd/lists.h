@@ -78,3 +78,14 @@ KERNEL int64_t keep(const float *keys, const int32_t *positions, int64_t n, floa
     }
     return count;
 }
+
+/* How many of the keys are below each. May overrun by up to 32. */
+KERNEL void rank(const int32_t *keys, int64_t n, int32_t *ranks) {
+    for (int64_t first = 0; first < n; first += TILE) {
+        ints below[ACROSS] = {0};
+        for (int64_t i = 0; i < n; i++)
+            UNROLL for (int v = 0; v < ACROSS; v++)
+                below[v] -= INTS(keys + first + v * LANES) > keys[i];
+        memcpy(ranks + first, below, sizeof below);
+    }
+}

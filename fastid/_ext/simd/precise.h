@@ -19,7 +19,8 @@ INLINE doubles squared_steps(const double *query, const char *row, int64_t colum
     return steps * steps;
 }
 
-INLINE double short_distance(const double *query, const char *row, int64_t n, const int single) {
+INLINE double short_distance(const double *query, const char *row, int64_t ahead, int64_t n,
+                             const int single) {
     double sum = 0;
     int64_t column = 0;
     if (n >= 8) {
@@ -27,6 +28,7 @@ INLINE double short_distance(const double *query, const char *row, int64_t n, co
         UNROLL for (int v = 0; v < OCTET; v++)
             sums[v] = squared_steps(query, row, v * DOUBLES, single);
         for (column = 8; column + 8 <= n; column += 8) {
+            __builtin_prefetch(row + ahead + column * (single ? 4 : 8));
             UNROLL for (int v = 0; v < OCTET; v++)
                 sums[v] += squared_steps(query, row, column + v * DOUBLES, single);
         }
@@ -41,11 +43,13 @@ INLINE double short_distance(const double *query, const char *row, int64_t n, co
     return sum;
 }
 
-KERNEL double long_distance(const double *query, const char *row, int64_t n, int single) {
-    if (n <= 128) return single ? short_distance(query, row, n, 1) : short_distance(query, row, n, 0);
+KERNEL double long_distance(const double *query, const char *row, int64_t ahead, int64_t n,
+                            int single) {
+    if (n <= 128 && single) return short_distance(query, row, ahead, n, 1);
+    if (n <= 128) return short_distance(query, row, ahead, n, 0);
     int64_t half = n / 16 * 8;
-    return long_distance(query, row, half, single) +
-           long_distance(query + half, row + half * (single ? 4 : 8), n - half, single);
+    return long_distance(query, row, ahead, half, single) +
+           long_distance(query + half, row + half * (single ? 4 : 8), ahead, n - half, single);
 }
 
 /* The deciding squared distances, from float32 (`single`) or float64 rows. They are
@@ -53,12 +57,14 @@ KERNEL double long_distance(const double *query, const char *row, int64_t n, int
  * ((row - query) ** 2).sum() to the last bit. */
 KERNEL void exact(const double *query, const char *const *rows, int64_t n_rows,
                   int64_t n_columns, int single, double *out) {
-    if (n_columns > 128)
-        for (int64_t i = 0; i < n_rows; i++) out[i] = long_distance(query, rows[i], n_columns, single);
-    else if (single)
-        for (int64_t i = 0; i < n_rows; i++) out[i] = short_distance(query, rows[i], n_columns, 1);
-    else
-        for (int64_t i = 0; i < n_rows; i++) out[i] = short_distance(query, rows[i], n_columns, 0);
+#define EACH_ROW(distance, single)                                                             \
+    for (int64_t i = 0; i < n_rows; i++) {                                                     \
+        int64_t ahead = (intptr_t)rows[i + (i + 1 < n_rows)] - (intptr_t)rows[i];              \
+        out[i] = distance(query, rows[i], ahead, n_columns, single);                           \
+    }
+    if (n_columns > 128) EACH_ROW(long_distance, single)
+    else if (single) EACH_ROW(short_distance, 1)
+    else EACH_ROW(short_distance, 0)
 }
 
 /* Hashes a row (the NH scheme, with one salt a column). `extremes` gathers the upper
@@ -91,6 +97,7 @@ KERNEL void transpose(const double *const *rows, const double *origin, double sc
         memcpy(eight, rows + first, sizeof eight);
         memcpy(sums, squares + first, sizeof sums);
         for (int64_t column = 0; column < n_columns; column++) {
+            __builtin_prefetch(rows[(first + 8 + column % 8) % TILE] + column);
             UNROLL for (int v = 0; v < OCTET; v++) {
                 doubles values;
                 UNROLL for (int lane = 0; lane < DOUBLES; lane++)
@@ -179,24 +186,23 @@ KERNEL void product(const double *a, int64_t a_row, int64_t a_step, int64_t n_ro
     for (int lane = 0; lane < TILE; lane += PRODUCT_VECTORS * DOUBLES)                         \
         product_block(size, a, a_row, a_step, b + lane, b_row, depth, c + lane, c_row);        \
     n_rows -= size, a += size * a_row, c += size * c_row;
-    while (n_rows >= 6 && n_rows != 8) { PRODUCT_ROWS(6) }
+    while (n_rows >= 6 && n_rows != 8 && n_rows != 9) { PRODUCT_ROWS(6) }
     while (n_rows >= 4) { PRODUCT_ROWS(4) }
     while (n_rows) { PRODUCT_ROWS(1) }
 }
 
-/* Natural logarithms of positive normal numbers, in place, to about an ulp; may run
- * FASTID_OVERRUN past the end. With x = 2^e m and s = (m - 1) / (m + 1),
- * log x = e log 2 + 2 (s + s^3 / 3 + ...), and |s| < 0.172. */
-KERNEL void logarithms(double *values, int64_t n) {
+/* out = log(values * scale), to about an ulp; may overrun. With x = 2^e m and
+ * s = (m - 1) / (m + 1), log x = e log 2 + 2 (s + s^3 / 3 + ...), and |s| < 0.172. */
+KERNEL void logarithms(const double *values, int64_t n, double scale, double *out) {
     const uint64_t root_half = 0x3fe6a09e667f3bcd, one = 0x3ff0000000000000;
     for (int64_t i = 0; i < n; i += DOUBLES) {
-        words shifted = (words)WIDE(values + i) + (one - root_half);
+        words shifted = (words)(WIDE(values + i) * scale) + (one - root_half);
         doubles exponent = (doubles)(shifted >> 52 | 0x4330000000000000) - (0x1p52 + 1023);
         doubles m = (doubles)((shifted & 0x000fffffffffffff) + root_half);
         doubles s = (m - 1) / (m + 1), s2 = s * s, series = splat_wide(2.0 / 19);
         UNROLL for (int power = 17; power > 0; power -= 2)
             series = multiply_add_wide(series, s2, splat_wide(2.0 / power));
-        WIDE(values + i) = multiply_add_wide(series, s, exponent * 0.6931471805599453);
+        WIDE(out + i) = multiply_add_wide(series, s, exponent * 0.6931471805599453);
     }
 }
 

@@ -20,6 +20,7 @@ const fastid_kernels TABLE = {
     .collect_mirrored = collect_mirrored,
     .narrow = narrow,
     .keep = keep,
+    .rank = rank,
     .exact = exact,
     .fingerprint = fingerprint,
     .transpose = transpose,

@@ -107,6 +107,13 @@ INLINE uint32_t lanes_at_most(floats a, floats b) {
 #define multiply_subtract(a, b, c) ((c) - (a) * (b))
 #endif
 
+/* Stops the compiler from loading a vector again for each use. */
+#if defined(USE_AVX512) || defined(USE_AVX2)
+#define IN_REGISTER(v) __asm__("" : "+v"(v))
+#else
+#define IN_REGISTER(v) (void)0
+#endif
+
 #if defined(pair_products) || LANES == 16
 #define SKETCHES_PAY 1
 #else
