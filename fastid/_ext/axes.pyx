@@ -13,6 +13,7 @@ from .sorting cimport sort_few
 
 
 cdef enum:
+    ITERATIONS = 3
     MOST_SAMPLES = 512
     ROWS_PER_TASK = 24
 
@@ -134,8 +135,8 @@ cdef Axes principal_axes(
     double scale, int64_t wanted
 ) noexcept nogil:
     """At most `wanted` axes: fewer if the sample has lower rank."""
-    cdef int64_t i, _, n_columns = rows.n_columns, width = ceil_div(wanted, TILE) * TILE
-    cdef int64_t n_samples = min(n_which, max(3 * width, min(n_which // 16, <int64_t>MOST_SAMPLES)))
+    cdef int64_t i, step, n_columns = rows.n_columns, width = ceil_div(wanted, TILE) * TILE
+    cdef int64_t n_samples = min(n_which, max(3 * wanted, min(n_which // 16, <int64_t>MOST_SAMPLES)))
     cdef Axes axes = Axes(<double*>allocate(job, 8 * wanted * n_columns), wanted, 0)
     cdef double* sample = <double*>allocate(job, 8 * (n_samples + 1) * n_columns)
     cdef double* basis = <double*>allocate_zeros(job, 8 * n_columns * width)
@@ -145,13 +146,14 @@ cdef Axes principal_axes(
     draw_sample(rows, which, n_which, origin, scale, n_samples, sample)
     for i in range(n_samples * width):
         scores[i] = <int64_t>scramble(i) / 9.3e18
-    for _ in range(3):
+    for step in range(ITERATIONS):
+        if step:
+            transpose(axes.directions, n_columns, axes.count, n_columns, basis, width)
+            multiply(job, Product(sample, n_columns, 1, n_samples, basis, n_columns, scores, width))
         multiply(job, Product(sample, 1, n_columns, n_columns, scores, n_samples, basis, width))
         transpose(basis, width, n_columns, axes.count, axes.directions, n_columns)
         axes.count = orthonormalise(axes.directions, axes.count, n_columns, 1e-13)
         memset(basis, 0, 8 * n_columns * width)
-        transpose(axes.directions, n_columns, axes.count, n_columns, basis, width)
-        multiply(job, Product(sample, n_columns, 1, n_samples, basis, n_columns, scores, width))
     # One pass leaves errors of 1e-16 / least_share; a second removes them.
     axes.count = orthonormalise(axes.directions, axes.count, n_columns, 0.5)
     axes.share = (sum_of_products(scores, scores, n_samples * width)

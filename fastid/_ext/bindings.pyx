@@ -14,6 +14,8 @@ from .rows cimport Rows
 from .store cimport Index, build_index, store_neighbors
 from .tree cimport Method
 
+import sys
+
 import numpy as np
 
 METHODS = ("auto", "kd_tree", "ball_tree", "brute")
@@ -42,6 +44,9 @@ cdef class Call:
         start_job(&self.job, n_threads)
         self.job.watcher, self.job.watcher_context = watch, <void*>self
         self.progress = progress
+        multiprocessing = sys.modules.get("multiprocessing")
+        if n_threads == 0 and multiprocessing is not None:
+            self.job.in_pool = multiprocessing.parent_process() is not None
 
     def __dealloc__(self):
         end_job(&self.job)

@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t
 from .job cimport RANGE_TOO_WIDE, allocate, allocate_zeros, fail
 from .kernels cimport OVERRUN, ceil_div, simd
 from .mle cimport FLAT
-from .neighborhoods cimport reduce_neighborhoods
+from .neighborhoods cimport reduce_neighborhoods, size_for
 from .reducer cimport Reducer
 from .sorting cimport sort, sort_scratch_bytes
 
@@ -74,6 +74,7 @@ cdef double estimate_curve(
 
     Returns the share of tied neighbours, as in an Estimate at a small k.
     """
+    size_for(job, source, k_max)
     cdef int64_t k, n_tied = 0, stride = ceil_div(k_max + OVERRUN, 8) * 8 | 8
     cdef int64_t scratch_bytes = sort_scratch_bytes(k_max + OVERRUN)
     cdef Curve curve = Curve(

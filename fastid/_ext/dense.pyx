@@ -4,11 +4,11 @@ They come from a float64 matrix product. Where that cancels, the pair is measure
 directly, so each is right to about twelve digits; only values are given, never ranks.
 """
 
-from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 from libc.string cimport memset
 
 from .frame cimport Frame, place_frame
+from .gram cimport Gram, gram_distances, make_gram
 from .job cimport allocate, run, stopped, threads_for
 from .kernels cimport OVERRUN, PIECE, TILE, ceil_div, prefetch, simd
 from .points cimport list_distinct
@@ -20,6 +20,7 @@ cdef enum:
     BLOCK_BYTES = 8 << 20
     LARGEST_BLOCK = 192
     SMALLEST_BLOCK = 12
+    MOST_GRAM_ROWS = 640
 
 # A squared distance below this share of the query's squared norm has lost too many digits.
 cdef double CANCELLED = 2.0 ** -11
@@ -42,6 +43,7 @@ cdef struct Dense:
     int64_t n_queries
     int64_t block_size
     int64_t stride
+    Gram gram  # of all the rows if they are few, in place of blocks
     Desk* desks
     Reducer reducer
 
@@ -51,9 +53,12 @@ cdef int64_t most_queries(const Points* points) noexcept nogil:
 
 
 cdef bint dense_pays(const Points* points, int64_t k) noexcept nogil:
-    cdef double n_columns = points.rows.n_columns
-    return (k * (25 + n_columns / 2) > points.n_distinct * (10 + n_columns / 8)
-            and most_queries(points) >= SMALLEST_BLOCK)
+    """Compares rough cycles a query with those of a search."""
+    cdef double n_rows = points.n_distinct, n_columns = points.rows.n_columns
+    cdef double searching = k * (25 + n_columns / 1.5)
+    if n_rows <= MOST_GRAM_ROWS:
+        return n_rows * (15 + n_columns / 20) < searching + 5 * n_columns
+    return n_rows * (15 + n_columns / 7) < searching and most_queries(points) >= SMALLEST_BLOCK
 
 
 cdef void measure_tile(
@@ -81,23 +86,25 @@ cdef void measure_tile(
             out[lane] = products[query][lane] + (query_norms[query] + norms[lane])
 
 
-cdef void remeasure_close(
-    const Dense* dense, Desk* desk, int64_t row, double* squared, double norm
+cdef void reduce_query(
+    const Dense* dense, int thread, int64_t row, double* squared, double norm
 ) noexcept nogil:
+    cdef Desk* desk = dense.desks + thread
     cdef const double* query = read_row(dense.rows, row, desk.queries)
     cdef double doubtful = CANCELLED * norm
-    cdef double least[2]
-    cdef int64_t tile, i, half
-    for tile in range(ceil_div(dense.n_distinct, TILE)):
-        least[0] = least[1] = INFINITY
-        for i in range(TILE // 2):
-            for half in range(2):
-                least[half] = min(least[half], squared[tile * TILE + 2 * i + half])
-        if min(least[0], least[1]) > doubtful:
-            continue
-        for i in range(tile * TILE, min((tile + 1) * TILE, dense.n_distinct)):
-            if squared[i] <= doubtful:
-                measure_rows(dense.rows, &desk.cache, query, dense.distinct + i, 1, squared + i)
+    cdef int64_t i
+    for i in range(dense.n_distinct):
+        if squared[i] <= doubtful:
+            measure_rows(dense.rows, &desk.cache, query, dense.distinct + i, 1, squared + i)
+    if dense.reducer.k < dense.n_distinct:
+        select_values(squared, dense.n_distinct, dense.reducer.k)
+    dense.reducer.reduce(dense.reducer.state, thread, row, squared, NULL, dense.reducer.k)
+
+
+cdef void reduce_gram_row(void* context, int64_t i, int thread) noexcept nogil:
+    cdef Dense* dense = <Dense*>context
+    gram_distances(&dense.gram, i, dense.desks[thread].squared)
+    reduce_query(dense, thread, dense.distinct[i], dense.desks[thread].squared, dense.gram.norms[i])
 
 
 cdef void reduce_block(void* context, int64_t block, int thread) noexcept nogil:
@@ -109,7 +116,6 @@ cdef void reduce_block(void* context, int64_t block, int thread) noexcept nogil:
     cdef double norms[LARGEST_BLOCK]
     cdef double centred
     cdef const double* values
-    cdef double* squared
     for query in range(n_queries):
         values = read_row(dense.rows, rows[query], desk.queries + query * n_columns)
         norms[query] = 0
@@ -124,12 +130,7 @@ cdef void reduce_block(void* context, int64_t block, int thread) noexcept nogil:
     for query in range(n_queries):
         if stopped(dense.job, thread):
             return
-        squared = desk.squared + query * dense.stride
-        remeasure_close(dense, desk, rows[query], squared, norms[query])
-        if dense.reducer.k < dense.n_distinct:
-            select_values(squared, dense.n_distinct, dense.reducer.k)
-        dense.reducer.reduce(dense.reducer.state, thread, rows[query], squared, NULL,
-                             dense.reducer.k)
+        reduce_query(dense, thread, rows[query], desk.squared + query * dense.stride, norms[query])
 
 
 cdef void reduce_densely(
@@ -157,11 +158,18 @@ cdef void reduce_densely(
         dense.n_queries, n_threads * min(most_queries(points), <int64_t>LARGEST_BLOCK))
     # The product kernel takes rows four or six at a time.
     dense.block_size = ceil_div(dense.n_queries, 2 * n_blocks) * 2
+    cdef bint whole = chosen == NULL and n_distinct <= MOST_GRAM_ROWS
+    if whole:
+        dense.block_size = 1
     dense.stride = ceil_div(n_distinct, TILE) * TILE + OVERRUN + 8
     for i in range(n_threads):
         desk = dense.desks + i
         desk.queries = <double*>allocate(job, 8 * dense.block_size * n_columns)
         desk.squared = <double*>allocate(job, 8 * dense.block_size * dense.stride)
         start_cache(job, &desk.cache, dense.rows)
-    job.progress_span = 1
-    run(job, reduce_block, &dense, ceil_div(dense.n_queries, dense.block_size), cycles)
+    if whole:
+        dense.gram = make_gram(job, dense.rows, dense.distinct, n_distinct, dense.origin)
+        run(job, reduce_gram_row, &dense, n_distinct, cycles)
+    else:
+        job.progress_span = 1
+        run(job, reduce_block, &dense, ceil_div(dense.n_queries, dense.block_size), cycles)

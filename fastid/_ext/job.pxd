@@ -22,7 +22,9 @@ cdef struct Block:
 
 
 cdef struct Job:
-    int n_threads
+    int most_threads
+    int n_threads  # see size_job
+    bint in_pool  # other processes probably want the same cores
     Status status
     Block* blocks  # everything allocated and not yet released
     int64_t bytes_held
@@ -35,6 +37,7 @@ cdef struct Job:
 
 
 cdef void start_job(Job* job, int n_threads) noexcept nogil
+cdef void size_job(Job* job, int64_t n_rows, int64_t n_columns, int64_t k) noexcept nogil
 cdef void end_job(Job* job) noexcept nogil
 cdef bint require(Job* job, double size) noexcept nogil
 cdef void* allocate(Job* job, int64_t size) noexcept nogil

@@ -30,7 +30,9 @@ cdef extern from "<unistd.h>" nogil:
 cdef enum:
     CACHE_LINE = 64
     HUGE_PAGE = 2 << 20
-    CYCLES_PER_THREAD = 200_000  # less work than this does not repay waking a thread
+    SMALL_JOB = 4_000_000  # cycles
+    SMALL_JOB_IN_POOL = 200_000_000
+    CYCLES_PER_THREAD = 50_000  # less work than this does not repay a barrier
 
 cdef double WATCH_PERIOD = 0.1
 cdef int64_t machine_memory = <int64_t>sysconf(_SC_PAGESIZE) * sysconf(_SC_PHYS_PAGES)
@@ -82,8 +84,19 @@ cdef double seconds() noexcept nogil:
 cdef void start_job(Job* job, int n_threads) noexcept nogil:
     """`n_threads` of 0 asks for the default."""
     memset(job, 0, sizeof(Job))
-    job.n_threads = n_threads if n_threads > 0 and FASTID_OPENMP else default_threads()
+    job.most_threads = n_threads if n_threads > 0 and FASTID_OPENMP else default_threads()
+    job.n_threads = job.most_threads
     job.next_watch = seconds() + WATCH_PERIOD
+
+
+cdef void size_job(Job* job, int64_t n_rows, int64_t n_columns, int64_t k) noexcept nogil:
+    """Keeps a small search on one thread. Call it before sizing anything by n_threads.
+
+    When cores are shared, a thread can wait for another far longer than the work takes.
+    """
+    cdef double cycles = n_rows * (2000.0 + 60 * k + n_columns * (10 + k / 2.0))
+    cdef double small = SMALL_JOB_IN_POOL if job.in_pool else SMALL_JOB
+    job.n_threads = job.most_threads if cycles > small else 1
 
 
 cdef void end_job(Job* job) noexcept nogil:

@@ -10,7 +10,7 @@ from libc.string cimport memcpy, memset
 
 from .job cimport RANGE_TOO_WIDE, allocate, allocate_zeros, fail, run
 from .kernels cimport ceil_div
-from .neighborhoods cimport count_distinct, reduce_neighborhoods
+from .neighborhoods cimport count_distinct, reduce_neighborhoods, size_for
 from .points cimport INVALID
 from .reducer cimport Reducer
 
@@ -130,6 +130,7 @@ cdef void estimate_mle(
     Job* job, Neighborhoods* source, int64_t k, double* local, Estimate* estimate
 ) noexcept nogil:
     """Fills `local` with eq. 3 for every row, or NaN where there is none."""
+    size_for(job, source, k)
     cdef int64_t i, n_tied = 0, n_tasks = ceil_div(source.n_rows, ROWS_PER_TASK)
     cdef Summation summation = Summation(
         job, source, k, local,

@@ -1,4 +1,4 @@
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from .job cimport Job
 from .points cimport Points
@@ -19,5 +19,5 @@ cdef struct Neighborhoods:
 
 
 cdef int64_t count_distinct(const Neighborhoods* source) noexcept nogil
-cdef uint8_t* choose_queries(Job* job, const Neighborhoods* source) noexcept nogil
+cdef void size_for(Job* job, const Neighborhoods* source, int64_t k) noexcept nogil
 cdef void reduce_neighborhoods(Job* job, Neighborhoods* source, Reducer reducer) noexcept nogil

@@ -1,9 +1,9 @@
 """Feeds an estimator's reducer, from a new search or from one that has been done."""
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint8_t
 
 from .dense cimport dense_pays, reduce_densely
-from .job cimport allocate, allocate_zeros, release, run
+from .job cimport allocate, allocate_zeros, release, run, size_job
 from .kernels cimport OVERRUN, ceil_div, scramble
 from .plan cimport plan_search
 from .points cimport list_distinct
@@ -24,6 +24,10 @@ cdef struct Replay:
 
 cdef int64_t count_distinct(const Neighborhoods* source) noexcept nogil:
     return source.n_rows if source.points == NULL else source.points.n_distinct
+
+
+cdef void size_for(Job* job, const Neighborhoods* source, int64_t k) noexcept nogil:
+    size_job(job, source.n_rows, 0 if source.points == NULL else source.points.rows.n_columns, k)
 
 
 cdef uint8_t* choose_queries(Job* job, const Neighborhoods* source) noexcept nogil:

@@ -17,8 +17,7 @@ from .walk cimport Walker, count_distances, scan_tiles, start_walkers
 
 cdef enum:
     LIST_BUDGET = 128 << 20
-import os
-cdef int64_t FEWEST_COLUMNS = int(os.environ.get("T_SYM", 24))
+    FEWEST_COLUMNS = 16  # below this, keeping all the lists costs more than it saves
 
 
 cdef struct Tournament:

@@ -18,42 +18,42 @@ from .tree cimport (
     BALL_TREE, BRUTE, KD_TREE, build_tree, choose_axes, head_axes, leaf_count, start_tree)
 from .walk cimport Walker, start_walkers, walk
 
-import os
-from libc.stdio cimport printf
-cdef bint VERBOSE = "T_V" in os.environ
-cdef bint NOSK = "T_NOSK" in os.environ
-
 
 cdef enum:
     TRIAL_BATCHES = 12
     THINNING = 8  # of the rows, for a trial that must be cheaper than building
+    FEWEST_THINNED_ROWS = 3000
     FEWEST_SKETCHED_COLUMNS = 32
 
 
 cdef double brute_cost(const Tree* tree, int64_t k, int64_t n_queries) noexcept nogil:
-    cdef double cost = tree.n_rows * (0.5 + tree.rows.n_columns / 18.0)
+    cdef int64_t n_columns = tree.rows.n_columns
+    cdef bint sketched = n_columns >= FEWEST_SKETCHED_COLUMNS and simd.sketches_pay
+    cdef double cost = tree.n_rows * (0.5 + n_columns / (18.0 if sketched else 12.0))
     if n_queries == tree.n_rows and pairs_pay(tree, k):
-        cost *= 0.55
-    return cost + (300 + 6 * k) * log(1.0 + tree.n_rows / <double>k)
+        cost = cost / 2 + 0.5 * tree.n_rows
+    # Rows come in no order, so the lists are cut back more often than in a tree.
+    return cost + (300 + 12 * k) * log(1.0 + tree.n_rows / (4.0 * k))
 
 
 cdef double building_cost(const Tree* tree, int64_t n_queries) noexcept nogil:
     cdef double n_columns = tree.rows.n_columns, n_axes = head_axes(tree.rows.n_columns)
-    cdef double rotating = n_columns * n_axes * (min(tree.n_rows, 4 * n_axes) + 2 * n_axes)
-    return (tree.n_rows * (150 + n_columns * (4 + n_axes / 3)) + rotating) / n_queries
+    cdef double rotating = 20_000 + 15 * (n_columns + 10) * n_axes * (n_axes + 16)
+    return (tree.n_rows * (100 + n_columns * (4 + n_axes / 3)) + rotating) / n_queries
 
 
 cdef double tree_cost(Job* job, const Tree* tree, int64_t k, double budget) noexcept nogil:
-    """Searches for a few queries, stopping early if they are far over budget."""
+    """Searches for a few queries, stopping early once the cost is clearly over or under budget."""
     cdef void* mark = job.blocks
     cdef int64_t n_lanes = min(lanes_for(k), 2 + tree.n_rows // 2048)
     cdef Walker** walkers = start_walkers(job, tree, k, n_lanes, 0)
     cdef int32_t homes[TILE]
     cdef int64_t batch, lane, leaf, count, n_queries = 0, n_columns = tree.rows.n_columns
-    cdef double cost = 0
+    cdef double margin, cost = 0
     cdef Walker* walker
     for batch in range(TRIAL_BATCHES):
-        if job.status or cost * batch > budget * TRIAL_BATCHES:
+        margin = TRIAL_BATCHES / max(batch, 1.0)
+        if job.status or (batch >= 3 and not 1 / margin < cost / budget < margin):
             break
         walker = walkers[0]
         leaf = (2 * (5 * batch % TRIAL_BATCHES) + 1) * tree.n_leaves // (2 * TRIAL_BATCHES)
@@ -65,10 +65,6 @@ cdef double tree_cost(Job* job, const Tree* tree, int64_t k, double budget) noex
         cost = walker.n_forks * (4 + tree.n_guides / 2.0) / (batch + 1) + (
             2.5 * walker.n_pair_axes + 20 * walker.n_pairs + walker.n_tails * (25 + n_columns / 8.0)
             + (walker.ruler.n_measured - k * n_queries) * (40 + n_columns / 1.5)) / n_queries
-        if VERBOSE and batch == TRIAL_BATCHES - 1:
-            printf("n %ld pairs %ld axes %ld tails %ld measured %ld forks %ld\n", tree.n_rows, walker.n_pairs // n_queries, walker.n_pair_axes // n_queries, walker.n_tails // n_queries, walker.ruler.n_measured // n_queries, walker.n_forks // 12)
-    if VERBOSE:
-        printf("cost %.0f budget %.0f\n", cost, budget)
     release_since(job, mark)
     return cost
 
@@ -92,14 +88,22 @@ cdef bint thinned_tree_pays(Job* job, const Tree* tree, int64_t k, double budget
 
 cdef bint build_if_tree_pays(Job* job, Tree* tree, int64_t k, int64_t n_queries) noexcept nogil:
     cdef double budget = brute_cost(tree, k, n_queries), building = building_cost(tree, n_queries)
+    if budget < 1.5 * building:
+        return False
+    cdef double share = choose_axes(job, tree)
     # Axes that hold little of the variance can rule out few points.
-    if budget < 2 * building or choose_axes(job, tree) < 0.5:
+    if share < 0.5:
         return False
-    cdef bint dear = building > 0.1 * budget and tree.frame.tail_words
-    if dear and not thinned_tree_pays(job, tree, k, budget - building):
-        return False
+    if building > 0.15 * budget and tree.frame.tail_words:
+        # A tree that is built and thrown away would cost too much.
+        if tree.n_rows >= FEWEST_THINNED_ROWS:
+            if not thinned_tree_pays(job, tree, k, budget - building):
+                return False
+        elif share < 0.95:
+            return False
     build_tree(job, tree, KD_TREE)
-    return dear or tree_cost(job, tree, k, budget) < budget
+    # The trial leaves out what brute force would cost to set up.
+    return tree_cost(job, tree, k, 1.2 * budget) < 1.2 * budget
 
 
 cdef double close_spacing(Job* job, const Tree* tree) noexcept nogil:
@@ -136,7 +140,7 @@ cdef void build_brute(Job* job, Tree* tree) noexcept nogil:
     if tree.n_rows > 8 * TILE and not job.status:
         spacing = close_spacing(job, tree)
         tree.products_suffice = spacing > 300 * tree.frame.key_error
-        if spacing > 0.01 and n_columns >= FEWEST_SKETCHED_COLUMNS and simd.sketches_pay and not NOSK:
+        if spacing > 0.01 and n_columns >= FEWEST_SKETCHED_COLUMNS and simd.sketches_pay:
             set_sketched(job, &tree.frame, n_columns)
     build_tree(job, tree, BRUTE)
 

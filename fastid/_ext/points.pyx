@@ -4,7 +4,7 @@ from libc.math cimport ldexp
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 from libc.string cimport memset
 
-from .job cimport allocate, release, run, stopped, threads_for
+from .job cimport allocate, release, run, size_job, stopped, threads_for
 from .kernels cimport ceil_div, prefetch, scramble, simd
 from .rows cimport read_row
 
@@ -144,6 +144,7 @@ cdef void find_points(
     cdef int64_t i, n_columns = rows.n_columns
     cdef uint32_t least = UINT32_MAX, greatest = 0
     cdef Census census
+    size_job(job, rows.n_rows, n_columns, 20)
     census.job, census.points, census.masked = job, points, masked
     census.rows_per_task = ceil_div(1 << 15, n_columns + 16)
     points.rows = rows[0]

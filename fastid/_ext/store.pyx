@@ -4,11 +4,12 @@ from libc.float cimport DBL_MIN
 from libc.math cimport INFINITY, sqrt
 from libc.string cimport memset
 
-from .job cimport RANGE_TOO_WIDE, allocate, fail
+from .job cimport RANGE_TOO_WIDE, allocate, fail, size_job
 from .plan cimport plan_search
 from .reducer cimport Reducer
 from .search cimport search_others, search_own
 from .sorting cimport sort, sort_scratch_bytes
+from .tree cimport BRUTE
 
 
 cdef struct Store:
@@ -113,6 +114,10 @@ cdef int64_t store_neighbors(
                              sort_scratch_bytes(k + 1))
     cdef Reducer reducer = Reducer(store_row, &store, min(k + store.own, index.points.n_distinct))
     cdef Rows scaled
+    # Brute force costs about as much as a neighbour for every 16 rows.
+    size_job(job, (&index.points.rows if store.own else queries).n_rows,
+             index.points.rows.n_columns,
+             k + (index.tree.n_rows // 16 if index.tree.method == BRUTE else 0))
     store.scratch = <char*>allocate(job, job.n_threads * store.scratch_bytes)
     if store.own:
         return search_own(job, &index.tree, NULL, reducer)
