@@ -16,8 +16,19 @@ def knn(X, k, Q=None):
     return distances, indices
 
 
-def mle(X, k):
-    """Eq. 3 for each row, eq. 4 and eq. 5, for distinct rows."""
+def log_sums(X, k):
+    """For each of the distinct rows, the sum over j < k of log(T_k / T_j)."""
     distances, _ = knn(X, k)
-    sums = np.log(distances[:, -1:] / distances[:, :-1]).sum(axis=1)
+    return np.log(distances[:, -1:] / distances[:, :-1]).sum(axis=1)
+
+
+def all_log_sums(X, k_max):
+    """The same in columns, for k = 3 to k_max."""
+    logs = np.log(knn(X, k_max)[0])
+    return np.array([(logs[:, [k]] - logs[:, :k]).sum(axis=1) for k in range(2, k_max)]).T
+
+
+def mle(X, k):
+    """Eq. 3 for each row, eq. 4 and eq. 5."""
+    sums = log_sums(X, k)
     return (k - 2) / sums, np.mean((k - 2) / sums), (k - 1) / sums.mean()

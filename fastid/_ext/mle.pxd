@@ -9,7 +9,6 @@ cdef struct Estimate:
     double direct  # eq. 4
     double inverse_error
     double direct_error
-    int64_t n_queries
     int64_t n_flat  # queries whose k neighbours are all equally far
     double tied_share  # of the nearer neighbours, those as far as the k-th
 

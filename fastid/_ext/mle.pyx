@@ -118,12 +118,13 @@ cdef void copy_to_repeats(void* context, int64_t task, int thread) noexcept nogi
             summation.local[row] = summation.local[twins[row]]
 
 
-cdef double relative_error(
-    Moments moments, int64_t n, int64_t k, double queried_share, double dimension
-) noexcept nogil:
-    """The standard error of a mean over queries, as a share of that mean."""
+cdef double relative_error(Moments moments, int64_t n, double overlap) noexcept nogil:
+    """The standard error of a mean over queries, as a share of that mean.
+
+    `overlap` is what shared neighbours add to the relative variance of one query.
+    """
     cdef double spread = max(n * moments.squares / (moments.sum * moments.sum) - 1, 0.0)
-    return sqrt(spread / n)
+    return sqrt(max(spread + overlap, spread / 2) / n)
 
 
 cdef void estimate_mle(
@@ -154,12 +155,14 @@ cdef void estimate_mle(
     for i in range(job.n_threads):
         n_tied += summation.n_tied[i * COUNTER_SPACING]
     cdef int64_t n = total.n_queries, n_local = n - total.n_flat
-    cdef double share = <double>n / count_distinct(source)
-    estimate.n_queries, estimate.n_flat = n, total.n_flat
+    estimate.n_flat = total.n_flat
     estimate.tied_share = n_tied / (n * (k - 1.0))
     estimate.inverse = n * (k - 1.0) / total.sums.sum
     estimate.direct = total.locals.sum / n_local
+    # Overlaps are multiples of 1 / (k - 1), the relative variance of S for evenly spread
+    # points. They were fitted to simulations: see docs/mle.md.
+    cdef double unit = n / (count_distinct(source) * (k - 1.0))
     estimate.inverse_error = estimate.inverse * relative_error(
-        total.sums, n, k, share, estimate.inverse)
+        total.sums, n, unit * (0.85 - 0.5 / sqrt(k)))
     estimate.direct_error = estimate.direct * relative_error(
-        total.locals, n_local, k, share, estimate.inverse)
+        total.locals, n_local, unit * (0.85 - 3.1 / (max(estimate.inverse, 1.0) + 1.5)))

@@ -39,11 +39,9 @@ class MLEEstimate:
 
     def to_table(self) -> "Table":
         """A line for each row: its place in the input, and its local dimension."""
-        from astropy.table import Table
+        from ..io import local_table
 
-        places = np.indices(self.local.shape).reshape(self.local.ndim, -1)
-        names = ["row"] if self.local.ndim == 1 else [f"axis{i}" for i in range(self.local.ndim)]
-        return Table([*places, self.local.ravel()], names=[*names, "local"], meta=self.to_dict())
+        return local_table(self.local, self.to_dict())
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws `local`: as a map if it is 2-D, else as a histogram."""

@@ -13,10 +13,6 @@ if TYPE_CHECKING:
     from astropy.table import Table
     from matplotlib.axes import Axes
 
-# The default k_max keeps queries * k_max near this, but is never below LEAST_DEFAULT_K.
-DEFAULT_DISTANCES = 10_000_000
-LEAST_DEFAULT_K = 30
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class MLECurve:
@@ -50,6 +46,11 @@ class MLECurve:
         )
 
 
+def affordable_k(n_queries: int) -> int:
+    """A k_max that takes about a second, until the rows are so many that no k does."""
+    return max(10_000_000 // max(n_queries, 1), 30)
+
+
 def mle_curve(
     X: Any,
     k_max: int | None = None,
@@ -72,8 +73,7 @@ def mle_curve(
     rows = find_neighborhoods(X, axis, threads)
     n_queries = rows.count_queries(sample)
     if k_max is None:
-        affordable = max(DEFAULT_DISTANCES // max(n_queries, 1), LEAST_DEFAULT_K)
-        k_max = max(min(affordable, rows.most_neighbors), 3)
+        k_max = max(min(affordable_k(n_queries), rows.most_neighbors), 3)
     k_max = whole_number("k_max", k_max, 3)
     source = rows.source(k_max, method, n_queries, rng)
     inverse, direct, tied_share = source.curve(k_max, threads, progress)

@@ -1,0 +1,38 @@
+"""The `fastid` command."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Sequence
+
+from .. import FastidWarning, __version__
+from . import demo, info, mle
+
+
+def _print_warning(message: object, *_: object, **__: object) -> None:
+    print(f"fastid: warning: {message}", file=sys.stderr)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="fastid", description="Measure how many parameters data really holds."
+    )
+    parser.add_argument("--version", action="version", version=f"fastid {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, module in {"mle": mle, "demo": demo, "info": info}.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.add_argument("--json", action="store_true", help="print one JSON object")
+        command.set_defaults(run=module.run)
+    options = parser.parse_args(arguments)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", FastidWarning)
+            warnings.showwarning = _print_warning
+            options.run(options)
+    except (ValueError, OSError, MemoryError) as error:
+        print("fastid: error:", *str(error).split(), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

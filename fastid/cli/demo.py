@@ -1,0 +1,42 @@
+"""Synthesise Stokes profiles, print their dimension and save its curve."""
+
+from argparse import ArgumentParser, Namespace
+from itertools import count
+from pathlib import Path
+
+from .. import datasets, mle, mle_curve
+from ..io import check_writable
+from .report import FIGURE_SUFFIXES, describe, report, save_figure
+
+N_PROFILES = 3000
+NOISE = 1e-4
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--plot", type=Path, metavar="F", help="default: fastid-demo.png")
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing figure")
+
+
+def _default_path(overwrite: bool) -> Path:
+    paths = (Path("fastid-demo.png" if n == 1 else f"fastid-demo-{n}.png") for n in count(1))
+    return next(path for path in paths if overwrite or not path.exists())
+
+
+def run(options: Namespace) -> None:
+    from ..plot import new_figure
+
+    path = options.plot or _default_path(options.overwrite)
+    check_writable(path, FIGURE_SUFFIXES, options.overwrite)
+    stokes = datasets.stokes_profiles(N_PROFILES, noise=NOISE, rng=0).stokes
+    title = f"{N_PROFILES:,} Milne-Eddington profiles of Fe I 630 nm"
+    lines = [f"{title}: {stokes.shape[-1]} wavelengths, 9 free parameters"]
+    figure, (ax,) = new_figure(1, title)
+    fields = {}
+    for name in "IV":
+        profiles = stokes[:, "IQUV".index(name)]
+        estimate = mle(profiles)
+        mle_curve(profiles).plot(ax, label=f"Stokes {name}")
+        fields[name] = estimate.to_dict()
+        lines.append(f"Stokes {name}: dimension {describe(estimate)} at k = {estimate.k}")
+    save_figure(figure, path)
+    report({**fields, "plot": str(path)}, [*lines, f"Saved the curve in {path}"], options.json)

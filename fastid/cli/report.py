@@ -1,0 +1,43 @@
+"""What the commands share in telling the user: text or JSON, progress, and figures."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from math import floor, log10
+from pathlib import Path
+from typing import Any
+
+from ..estimators.mle import MLEEstimate
+from ..io import write_atomically
+from ..options import Progress
+
+FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg")
+
+
+def report(fields: Mapping[str, Any], lines: list[str], as_json: bool) -> None:
+    print(json.dumps(fields) if as_json else "\n".join(lines))
+
+
+def describe(estimate: MLEEstimate) -> str:
+    """The dimension, to the second digit of its error."""
+    digits = min(max(1 - floor(log10(estimate.stderr or 1)), 1), 6)
+    bound = " (a lower bound: too few rows for so high a dimension)" * estimate.lower_bound
+    return f"{estimate.dimension:.{digits}f} +/- {estimate.stderr:.{digits}f}{bound}"
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """A callback that shows a bar on a terminal once the work has taken a while."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    layout = "{l_bar}{bar}| {elapsed}<{remaining}"
+    with tqdm(desc=label, total=1, bar_format=layout, delay=0.5, leave=False) as bar:
+        yield lambda done: bar.update(done - bar.n)
+
+
+def save_figure(figure: Any, path: Path) -> None:
+    write_atomically(path, figure.savefig)

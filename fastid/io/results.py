@@ -1,0 +1,66 @@
+"""Writes results, whole or not at all."""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+FORMAT_VERSION = 1
+
+
+def check_writable(path: Path, suffixes: Collection[str], overwrite: bool) -> None:
+    """For calling before the work, so that none is wasted."""
+    if path.suffix.lower() not in suffixes:
+        raise ValueError(f"cannot write {path}: its name must end in {', '.join(suffixes)}")
+    if not path.parent.is_dir():
+        raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
+    if path.is_dir():
+        raise ValueError(f"cannot write {path}: it is a folder")
+    if path.exists() and not overwrite:
+        raise ValueError(f"{path} exists; add --overwrite to replace it")
+
+
+def write_atomically(path: Path, write: Callable[[Path], object]) -> None:
+    with TemporaryDirectory(dir=path.parent, prefix=".fastid-") as folder:
+        draft = Path(folder, "draft" + path.suffix.lower())
+        write(draft)
+        os.replace(draft, path)
+
+
+def local_table(local: NDArray[np.float64], fields: Mapping[str, Any]) -> Any:
+    """An astropy Table with a line for each value and its place in the array."""
+    from astropy.table import Table
+
+    places = np.indices(local.shape).reshape(local.ndim, -1)
+    names = ["row"] if local.ndim == 1 else [f"axis{i}" for i in range(local.ndim)]
+    return Table([*places, local.ravel()], names=[*names, "local"], meta=dict(fields))
+
+
+def _write_ecsv(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any]) -> None:
+    local_table(local, fields).write(path)
+
+
+def _write_fits(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any]) -> None:
+    from astropy.io import fits
+
+    cards = [(f"HIERARCH {name.upper()}", value) for name, value in fields.items()]
+    fits.writeto(path, local, fits.Header(cards))
+
+
+def _write_npz(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any]) -> None:
+    np.savez(path, local=local, **fields)
+
+
+LOCAL_WRITERS = {".fits": _write_fits, ".npz": _write_npz, ".ecsv": _write_ecsv}
+
+
+def write_local(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any]) -> None:
+    """Local dimensions with the estimate's fields, in the format that the suffix names."""
+    write = LOCAL_WRITERS[path.suffix.lower()]
+    write_atomically(
+        path, lambda draft: write(draft, local, {**fields, "format_version": FORMAT_VERSION})
+    )

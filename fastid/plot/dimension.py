@@ -1,0 +1,72 @@
+"""Dimension against k, and from place to place."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+from numpy.typing import NDArray
+
+SQUARE_ENOUGH = 4  # a map more elongated than this is stretched to fill its panel
+
+
+def new_figure(n_panels: int, title: str) -> tuple[Figure, list[Axes]]:
+    """A figure that needs no display. The title is taken as text, never as mathematics."""
+    figure = Figure(figsize=(1.5 + 4.2 * n_panels, 4.4), dpi=130, layout="constrained")
+    figure.suptitle(title, parse_math=False)
+    return figure, list(figure.subplots(1, n_panels, squeeze=False)[0])
+
+
+def _axes_or_new(ax: Axes | None) -> Axes:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.subplots(layout="constrained")[1]
+
+
+def draw_curve(
+    k: NDArray[Any],
+    inverse: NDArray[Any],
+    direct: NDArray[Any],
+    ax: Axes | None = None,
+    label: str | None = None,
+) -> Axes:
+    """Eq. 4 solid and eq. 5 dashed, as in Asensio Ramos et al. (2007)."""
+    ax = _axes_or_new(ax)
+    prefix = f"{label}, " if label else ""
+    (line,) = ax.plot(k, direct, label=f"{prefix}direct average (eq. 4)")
+    ax.plot(k, inverse, "--", color=line.get_color(), label=f"{prefix}inverse average (eq. 5)")
+    ax.set(xscale="log", xlabel="Neighbours, k", ylabel="Estimated dimension")
+    ax.set_ylim(0, 1.15 * ax.dataLim.y1)
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if ax.dataLim.x1 < 500 else (1,)))
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.grid(alpha=0.3)
+    ax.legend(frameon=False)
+    return ax
+
+
+def mark_estimate(ax: Axes, k: int, dimension: float) -> None:
+    ax.plot(k, dimension, "o", color="black", label=f"{dimension:.2f} at k = {k}")
+    ax.legend(frameon=False)
+
+
+def draw_local(local: NDArray[Any], dimension: float, k: int, ax: Axes | None = None) -> Axes:
+    ax = _axes_or_new(ax)
+    name = f"Local dimension at k = {k}"
+    values = local[np.isfinite(local)]
+    low, high = np.percentile(values, [0.5, 99.5])
+    # With most rows left out of a sample, a map would be nearly blank.
+    if local.ndim == 2 and min(local.shape) > 1 and values.size > local.size / 10:
+        aspect: Any = "equal" if max(local.shape) < SQUARE_ENOUGH * min(local.shape) else "auto"
+        image = ax.imshow(local, origin="lower", vmin=low, vmax=high, aspect=aspect)
+        ax.figure.colorbar(image, ax=ax, label=name, extend="both")
+        ax.set(xlabel="x (pixels)", ylabel="y (pixels)", anchor="C")
+    else:
+        ax.hist(values, bins=50, range=(0, 1.1 * high), color="0.6")
+        ax.axvline(dimension, color="black", label=f"all rows: {dimension:.2f}")
+        ax.set(xlabel=name, ylabel="Rows")
+        ax.legend(frameon=False)
+    return ax
