@@ -17,7 +17,7 @@ test: build $(VENV)/has-test
 lint: build $(VENV)/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint fastid/_ext/*.pyx fastid/_ext/*.pxd
+	PATH="$(BIN):$$PATH" cython-lint fastid/_ext/*.pyx fastid/_ext/*.pxd
 	$(BIN)/mypy
 
 # A separate build, so that the one in place stays fast. Needs GCC on Linux.

@@ -17,7 +17,8 @@ from threadpoolctl import threadpool_limits
 import fastid
 from fastid._ext.job import default_threads
 
-from . import peers, workloads
+from . import peers
+from .suite import workloads
 
 N_THREADS = default_threads()
 PATIENCE = 20.0  # seconds; a peer that needs more is timed on some of the queries
@@ -76,7 +77,9 @@ def time_peer(build, X, k, patience=PATIENCE, seconds=2.0):
 def agreement(X, ours, rows, found):
     """The share of a peer's neighbours that are as near as fastid's, on up to 500 queries."""
     some = slice(None, None, len(rows) // 500 + 1)
-    theirs = np.array([np.linalg.norm(X[f] - X[r], axis=1) for r, f in zip(rows[some], found[some], strict=True)])
+    theirs = np.array(
+        [np.linalg.norm(X[f] - X[r], axis=1) for r, f in zip(rows[some], found[some], strict=True)]
+    )
     ratios = np.sort(theirs, axis=1)[:, 1:] / np.maximum(ours[rows[some]], 1e-300)
     ratios[ours[rows[some]] == 0] = 1
     if ratios.min() < 1 - 1e-12:
@@ -107,8 +110,8 @@ def scikit_dimension(X, k, ours):
 
 def compare_peers(names):
     columns = ["faiss", "scikit-learn", "cKDTree", "pykdtree", "recipe"]
-    print_header("Data", "N x D", "k", "fastid", *columns, "scikit-dimension", "Best library / fastid",
-                 "Target", "Recipe / fastid", "Agreement")  # fmt: skip
+    ratios = ["Best library / fastid", "Target", "Recipe / fastid"]
+    print_header("Data", "N x D", "k", "fastid", *columns, "scikit-dimension", *ratios, "Agreement")
     for name, X, k in each_workload(names):
         ours, estimate = timed(partial(fastid.mle, X, k))
         distances = fastid.knn(X, k).distances

@@ -1,6 +1,6 @@
 """Prints the peak extra memory of one `mle` call and its budget, in MB. Linux only.
 
-    python -m benchmarks.memory WORKLOAD DTYPE K
+python -m benchmarks.memory WORKLOAD DTYPE K
 """
 
 import ctypes
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import fastid
 
-from . import workloads
+from .suite import workloads
 
 
 def resident_bytes(field):

@@ -46,8 +46,18 @@ def outliers(rng, n, d):
     return X
 
 
+def fill_values(rng, n, d):
+    X = curved(rng, n, d)
+    X[rng.integers(n, size=n // 50), rng.integers(min(d, 3), size=n // 50)] = -9.9e33
+    return X
+
+
 def every_scale(rng, n, d):
     return gaussian(rng, n, d) * 10.0 ** rng.uniform(-30, 30, size=(n, 1))
+
+
+def heavy_tails(rng, n, d):
+    return curved(rng, n, d) * rng.standard_cauchy((n, 1))
 
 
 def uneven_columns(rng, n, d):
@@ -56,7 +66,7 @@ def uneven_columns(rng, n, d):
 
 KINDS = [
     gaussian, curved, lattice, one_hot, near_ties, repeats, offset, far_tight_clusters, outliers,
-    every_scale, uneven_columns,
+    fill_values, every_scale, heavy_tails, uneven_columns,
 ]  # fmt: skip
 
 

@@ -21,6 +21,8 @@ def test_rotation_keeps_distances():
 
 def test_noise_raises_the_dimension_of_stokes_v_first():
     clean, noisy = (datasets.stokes_profiles(3000, noise=s, rng=0).stokes for s in (0, 1e-2))
-    i, v, noisy_i, noisy_v = (fastid.mle(s[:, j], 10).dimension for s in (clean, noisy) for j in (0, 3))
+    i, v, noisy_i, noisy_v = (
+        fastid.mle(s[:, j], 10).dimension for s in (clean, noisy) for j in (0, 3)
+    )
     assert (i, v) == pytest.approx((4.7, 4.5), abs=0.25)
     assert i + 2 < noisy_i < noisy_v - 3

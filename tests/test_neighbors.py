@@ -93,7 +93,9 @@ def test_very_many_copies():
 
 
 @pytest.mark.parametrize("n_columns", [3, 60])
-@pytest.mark.parametrize("kind", [awkward.far_tight_clusters, awkward.outliers, awkward.every_scale])
+@pytest.mark.parametrize(
+    "kind", [awkward.far_tight_clusters, awkward.outliers, awkward.fill_values, awkward.heavy_tails]
+)
 @pytest.mark.parametrize("seed", range(3))
 def test_work_is_not_quadratic_where_float32_is_blind(kind, n_columns, seed):
     n = 40_000
@@ -144,7 +146,11 @@ def test_index_serves_several_threads():
 def test_searches_refuse_missing_values(cube, bad):
     X = np.ma.array(cube.copy())
     X[7, 2] = bad
-    for call in (lambda: fastid.knn(X, 3), lambda: fastid.Index(X), lambda: fastid.Index(cube).query(X, 3)):
+    for call in (
+        lambda: fastid.knn(X, 3),
+        lambda: fastid.Index(X),
+        lambda: fastid.Index(cube).query(X, 3),
+    ):
         with pytest.raises(ValueError, match=r"finite.*row 7, column 2"):
             call()
 

@@ -48,7 +48,9 @@ def test_results_are_identical_on_any_number_of_threads(X, k_max):
     def results(n_threads):
         estimate = fastid.mle(X, n_threads=n_threads)
         curve = fastid.mle_curve(X, k_max, n_threads=n_threads)
-        return np.r_[estimate.dimension, estimate.stderr, estimate.local, curve.inverse, curve.direct]
+        return np.r_[
+            estimate.dimension, estimate.stderr, estimate.local, curve.inverse, curve.direct
+        ]
 
     assert_array_equal(results(2), results(1))
     assert_array_equal(results(7), results(1))

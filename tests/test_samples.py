@@ -1,5 +1,7 @@
 """The rules for samples, through every function that takes them."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,14 +38,15 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.parametrize("n_columns", [20, 140])
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("dtype", "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 g".split())
-def test_every_dtype_and_layout(dtype, layout):
+@pytest.mark.parametrize("dtype", "?bBhHiIqQefdg")
+def test_every_dtype_and_layout(dtype, layout, n_columns):
     rng, dtype = np.random.default_rng(0), np.dtype(dtype)
     if dtype.kind in "iu":  # the whole range, so that differences would overflow
-        X = rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, (150, 140), dtype)
+        X = rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, (150, n_columns), dtype)
     else:
-        X = rng.normal(size=(150, 140)) ** 5
+        X = rng.normal(size=(150, n_columns)) ** 5
         X = (X > 0 if dtype.kind == "b" else X).astype(dtype)
     given = LAYOUTS[layout](X)
     expected = reference.knn(X, 4)
@@ -65,7 +68,14 @@ def test_any_axis_of_any_view(axis):
 def test_containers(estimate, cube, tmp_path):
     np.save(tmp_path / "cube.npy", cube)
     mapped = np.load(tmp_path / "cube.npy", mmap_mode="r")
-    containers = [cube.tolist(), tuple(cube), np.ma.array(cube), cube * units.m, NDData(cube), mapped]
+    containers = [
+        cube.tolist(),
+        tuple(cube),
+        np.ma.array(cube),
+        cube * units.m,
+        NDData(cube),
+        mapped,
+    ]
     for given in [*containers, pd.DataFrame(cube), pd.DataFrame(cube).convert_dtypes()]:
         assert estimate(given) == estimate(cube)
 
@@ -104,7 +114,11 @@ def test_repeats_get_their_twins_value(cube, n_repeats):
     with pytest.warns(fastid.FastidWarning, match=f"{n_repeats} duplicate"):
         found = fastid.mle(np.vstack([cube, cube[:n_repeats]]))
     assert clean.dimension == pytest.approx(2.6, abs=0.15)
-    assert (found.dimension, found.n_samples, found.n_duplicates) == (clean.dimension, 300, n_repeats)
+    assert (found.dimension, found.n_samples, found.n_duplicates) == (
+        clean.dimension,
+        300,
+        n_repeats,
+    )
     assert_array_equal(found.local, np.r_[clean.local, clean.local[:n_repeats]])
 
 
@@ -127,6 +141,15 @@ def test_offsets_do_not_matter(estimate, cube):
 @pytest.mark.parametrize("scale", [1e-300, 1e-160, 1e-15, 1e-4, 1e15, 1e160, 1e307])
 def test_units_do_not_matter(estimate, cube, scale):
     assert estimate(cube * scale) == pytest.approx(estimate(cube), rel=1e-12)
+
+
+@every_estimator
+@pytest.mark.parametrize("value", [1e12, 1e38, 1e300])
+def test_one_huge_outlier_is_one_row_of_ties(estimate, cube, value):
+    X = np.vstack([cube, np.full(cube.shape[1], value)])
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", fastid.FastidWarning)
+        assert estimate(X) == pytest.approx(estimate(cube) * 301 / 300, rel=1e-10)
 
 
 @every_estimator

@@ -1,5 +1,6 @@
 from libc.stdint cimport int32_t, int64_t
 
+from .frame cimport Frame
 from .job cimport Job
 from .rows cimport Rows
 
@@ -11,5 +12,5 @@ cdef struct Axes:
 
 
 cdef Axes principal_axes(
-    Job* job, const Rows* rows, const int32_t* which, int64_t n_which, const double* origin,
-    double scale, int64_t wanted) noexcept nogil
+    Job* job, const Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which,
+    int64_t wanted) noexcept nogil

@@ -95,14 +95,14 @@ cdef void transpose(
 
 
 cdef void draw_sample(
-    const Rows* rows, const int32_t* which, int64_t n_which, const double* origin, double scale,
-    int64_t n_samples, double* sample
+    const Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which, int64_t n_samples,
+    double* sample
 ) noexcept nogil:
     """Centred rows of about unit length. Outliers are pulled in, or they would own the axes."""
     cdef int64_t i, column, n_columns = rows.n_columns, spacing = n_which // n_samples
     cdef double norms[MOST_SAMPLES]
     cdef double ranked[MOST_SAMPLES]
-    cdef double factor
+    cdef double factor, scale = frame.scale, edge = frame.edge
     cdef double* mean = sample + n_samples * n_columns
     cdef double* row
     cdef const double* values
@@ -110,7 +110,7 @@ cdef void draw_sample(
         row = sample + i * n_columns
         values = read_row(rows, which[i * n_which // n_samples + scramble(i) % spacing], row)
         for column in range(n_columns):
-            row[column] = (values[column] - origin[column]) * scale
+            row[column] = max(-edge, min((values[column] - frame.origin[column]) * scale, edge))
         norms[i] = ranked[i] = sqrt(sum_of_products(row, row, n_columns))
     cdef int64_t n_ranked = min(n_samples, 33)
     for i in range(n_ranked):
@@ -131,19 +131,19 @@ cdef void draw_sample(
 
 
 cdef Axes principal_axes(
-    Job* job, const Rows* rows, const int32_t* which, int64_t n_which, const double* origin,
-    double scale, int64_t wanted
+    Job* job, const Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which,
+    int64_t wanted
 ) noexcept nogil:
-    """At most `wanted` axes: fewer if the sample has lower rank."""
+    """At most `wanted` axes: fewer if the sample has lower rank, unless all are wanted."""
     cdef int64_t i, step, n_columns = rows.n_columns, width = ceil_div(wanted, TILE) * TILE
     cdef int64_t n_samples = min(n_which, max(3 * wanted, min(n_which // 16, <int64_t>MOST_SAMPLES)))
-    cdef Axes axes = Axes(<double*>allocate(job, 8 * wanted * n_columns), wanted, 0)
+    cdef Axes axes = Axes(<double*>allocate(job, 8 * 2 * wanted * n_columns), wanted, 0)
     cdef double* sample = <double*>allocate(job, 8 * (n_samples + 1) * n_columns)
     cdef double* basis = <double*>allocate_zeros(job, 8 * n_columns * width)
     cdef double* scores = <double*>allocate(job, 8 * n_samples * width)
     if job.status:
         return axes
-    draw_sample(rows, which, n_which, origin, scale, n_samples, sample)
+    draw_sample(frame, rows, which, n_which, n_samples, sample)
     for i in range(n_samples * width):
         scores[i] = <int64_t>scramble(i) / 9.3e18
     for step in range(ITERATIONS):
@@ -154,8 +154,14 @@ cdef Axes principal_axes(
         transpose(basis, width, n_columns, axes.count, axes.directions, n_columns)
         axes.count = orthonormalise(axes.directions, axes.count, n_columns, 1e-13)
         memset(basis, 0, 8 * n_columns * width)
+    if axes.count < wanted == n_columns:
+        memset(axes.directions + axes.count * n_columns, 0, 8 * n_columns * n_columns)
+        for i in range(n_columns):
+            axes.directions[(axes.count + i) * n_columns + i] = 1
+        axes.count = orthonormalise(axes.directions, axes.count + n_columns, n_columns, 0.05)
     # One pass leaves errors of 1e-16 / least_share; a second removes them.
     axes.count = orthonormalise(axes.directions, axes.count, n_columns, 0.5)
+    axes.count = min(axes.count, wanted)
     axes.share = (sum_of_products(scores, scores, n_samples * width)
                   / (sum_of_products(sample, sample, n_samples * n_columns) + 1e-280))
     release(job, sample)

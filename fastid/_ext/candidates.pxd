@@ -12,6 +12,8 @@ cdef struct Query:
     int64_t row
     double drift  # see Rounding
     double fuzz
+    double floor  # taken off every key and limit
+    double room  # within this distance nothing has been clamped
     float top  # at least k keys in the list are no larger
     # The nearest rows measured exactly so far.
     int32_t n_best

@@ -79,19 +79,19 @@ cdef void start_queries(
 
 cdef inline double reach_of_key(const Batch* batch, const Query* query, float key) noexcept nogil:
     """The furthest that a point with this key can be."""
-    return (sqrt(key + query.fuzz) + query.drift) * batch.tree.frame.stretch
+    return (sqrt(key + query.floor + query.fuzz) + query.drift) * batch.tree.frame.stretch
 
 
 cdef inline float key_of_reach(const Batch* batch, const Query* query, double reach) noexcept nogil:
     """The largest key that a point within this distance can have."""
     reach = (reach + query.drift) * batch.tree.frame.stretch
-    cdef double key = reach * reach + query.fuzz
+    cdef double key = reach * reach + query.fuzz - query.floor
     return <float>key if key < 1e38 else <float>INFINITY
 
 
 cdef inline float measured_limit(const Batch* batch, const Query* query) noexcept nogil:
     # The second term covers what squares lose to underflow in float64.
-    return key_of_reach(batch, query, (sqrt(query.worst) + 1e-150) * batch.tree.frame.scale)
+    return key_of_reach(batch, query, (sqrt(query.worst) + 1e-157) * batch.tree.frame.scale)
 
 
 cdef void enter_frame(
@@ -105,6 +105,8 @@ cdef void enter_frame(
         lane = take_lane(&lanes)
         query = &batch.queries[lane]
         query.drift, query.fuzz = rounding.drifts[lane], rounding.fuzzes[lane]
+        query.floor = rounding.floors[lane]
+        query.room = 0.9 * tree.frame.edge - rounding.norms[lane]
         query.top = INFINITY
         batch.lists.counts[lane] = 0
         batch.lists.triggers[lane] = batch.step if query.n_best else <int32_t>batch.k
@@ -136,6 +138,8 @@ cdef bint cut_back_by_keys(Batch* batch, int lane) noexcept nogil:
     cdef float* keys = lists.keys + lane * lists.capacity
     cdef int32_t* positions = lists.positions + lane * lists.capacity
     cdef double reach = reach_of_key(batch, query, kth_key(batch, lane, batch.k // 8 + 1))
+    if reach > query.room:
+        return False
     lists.limits[lane] = min(lists.limits[lane], key_of_reach(batch, query, reach))
     lists.counts[lane] = <int32_t>simd.keep(
         keys, positions, lists.counts[lane], -INFINITY, lists.limits[lane], keys, positions)
@@ -148,8 +152,7 @@ cdef void cut_back(Batch* batch, Ruler* ruler, uint32_t lanes) noexcept nogil:
     cdef int lane
     while lanes:
         lane = take_lane(&lanes)
-        if (batch.queries[lane].n_best or batch.queries[lane].drift == INFINITY
-                or not cut_back_by_keys(batch, lane)):
+        if batch.queries[lane].n_best or not cut_back_by_keys(batch, lane):
             settle_lane(batch, ruler, lane)
 
 
@@ -224,7 +227,7 @@ cdef void settle_lane(Batch* batch, Ruler* ruler, int lane) noexcept nogil:
     if lists.counts[lane] == 0:
         return
     cdef const double* values = read_row(batch.source, query.row, ruler.query)
-    if query.n_best == 0 and lists.counts[lane] > batch.k and query.drift != INFINITY:
+    if query.n_best == 0 and lists.counts[lane] > batch.k:
         # The likeliest k go first, and their distances then rule out most of the rest.
         done = kth_key(batch, lane, 0)
         measure(batch, ruler, lane, values, -INFINITY, done)

@@ -1,14 +1,14 @@
 """The Levina-Bickel estimator at every k, from one sort of each row's distances."""
 
-from libc.float cimport DBL_MIN
+from libc.float cimport DBL_EPSILON, DBL_MIN
 from libc.math cimport NAN, sqrt
 from libc.stdint cimport int32_t
 
 from .job cimport RANGE_TOO_WIDE, allocate, allocate_zeros, fail
 from .kernels cimport OVERRUN, ceil_div, simd
-from .mle cimport FLAT
+from .mle cimport TIED_STEPS
 from .neighborhoods cimport reduce_neighborhoods, size_for
-from .reducer cimport Reducer
+from .reducer cimport COUNTER_SPACING, Reducer
 from .sorting cimport sort, sort_scratch_bytes
 
 
@@ -35,13 +35,14 @@ cdef void add_row(
 ) noexcept nogil:
     cdef Curve* curve = <Curve*>state
     cdef double* logs = <double*>(curve.scratch + thread * curve.scratch_bytes)
+    cdef double tied = <double>TIED_STEPS * DBL_EPSILON
     cdef int64_t k, last = min(n - 1, <int64_t>TIES_CHECKED)
     sort(squared, NULL, n, logs)
     if squared[1] < DBL_MIN:
         fail(curve.job, RANGE_TOO_WIDE)
         return
     for k in range(1, last):
-        curve.n_tied[thread * 16] += squared[k] > (1 - FLAT) * squared[last]
+        curve.n_tied[thread * COUNTER_SPACING] += squared[k] > (1 - tied) * squared[last]
     simd.logarithms(squared + 1, n - 1, 1 / (sqrt(squared[1]) * sqrt(squared[n - 1])), logs + 1)
     # S_k = S_(k-1) + (k - 1) log(T_k / T_(k-1)), whose terms are never negative.
     cdef double total = 0, weight = 0
@@ -49,7 +50,7 @@ cdef void add_row(
         weight += 0.5
         total += weight * (logs[k] - logs[k - 1])
         logs[k - 1] = total
-    simd.accumulate(logs + 2, n - 3, FLAT, curve.totals + thread * N_TOTALS * curve.stride,
+    simd.accumulate(logs + 2, n - 3, tied, curve.totals + thread * N_TOTALS * curve.stride,
                     curve.stride)
 
 
@@ -80,7 +81,7 @@ cdef double estimate_curve(
     cdef Curve curve = Curve(
         job, stride, <double*>allocate_zeros(job, 8 * N_TOTALS * stride * job.n_threads),
         <char*>allocate(job, scratch_bytes * job.n_threads), scratch_bytes,
-        <int64_t*>allocate_zeros(job, 8 * 16 * job.n_threads))
+        <int64_t*>allocate_zeros(job, 8 * COUNTER_SPACING * job.n_threads))
     cdef double count
     reduce_neighborhoods(job, source, Reducer(add_row, &curve, k_max + 1))
     if job.status:
@@ -92,5 +93,5 @@ cdef double estimate_curve(
             inverse[k - 3] = source.n_queries * (k - 1) / total_over_threads(&curve, SUMS, k - 3)
             direct[k - 3] = (k - 2) * total_over_threads(&curve, RECIPROCALS, k - 3) / count
     for k in range(job.n_threads):
-        n_tied += curve.n_tied[k * 16]
+        n_tied += curve.n_tied[k * COUNTER_SPACING]
     return n_tied / (source.n_queries * (min(k_max, <int64_t>TIES_CHECKED) - 1.0))

@@ -7,7 +7,7 @@ directly, so each is right to about twelve digits; only values are given, never 
 from libc.stdint cimport int32_t
 from libc.string cimport memset
 
-from .frame cimport Frame, place_frame
+from .frame cimport Frame, place_origin
 from .gram cimport Gram, gram_distances, make_gram
 from .job cimport allocate, run, stopped, threads_for
 from .kernels cimport OVERRUN, PIECE, TILE, ceil_div, prefetch, simd
@@ -144,7 +144,7 @@ cdef void reduce_densely(
     dense.distinct = list_distinct(job, points)
     dense.queries = <int32_t*>allocate(job, 4 * n_distinct)
     dense.desks = <Desk*>allocate(job, job.n_threads * sizeof(Desk))
-    place_frame(job, &frame, dense.rows, dense.distinct, n_distinct, points.largest)
+    place_origin(job, &frame, dense.rows, dense.distinct, n_distinct)
     if job.status:
         return
     dense.origin, dense.n_queries = frame.origin, 0

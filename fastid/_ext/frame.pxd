@@ -10,6 +10,8 @@ cdef struct Frame:
     # the directions miss is its tail, which is kept as sketches, row by row.
     double* origin
     double scale
+    # Scaled columns are clamped to this, which can only bring rows closer together.
+    double edge
     double* directions  # NULL: the columns themselves
     bint sketched  # the columns themselves as sketches, two to an axis
     int64_t n_axes
@@ -27,16 +29,21 @@ cdef struct Frame:
     double sketch_error
     double key_error
     double stretch
+    double longest_tail  # of the rows searched
 
 
 cdef struct Rounding:
     # For each lane of a tile of queries: a point at distance d has a key of at most
-    # ((d + drift) * stretch)^2 + fuzz, and d is at most (sqrt(key + fuzz) + drift) * stretch.
+    # ((d + drift) * stretch)^2 + fuzz. And unless either row was clamped, d is at most
+    # (sqrt(key + fuzz) + drift) * stretch.
     double norms[TILE]
     double drifts[TILE]
     double fuzzes[TILE]
+    double floors[TILE]  # what the tails add to every key, at least
 
 
+cdef void place_origin(
+    Job* job, Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which) noexcept nogil
 cdef void place_frame(
     Job* job, Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which,
     double largest) noexcept nogil
@@ -46,9 +53,13 @@ cdef void set_sketched(Job* job, Frame* frame, int64_t n_columns) noexcept nogil
 cdef int64_t largest_tile(int64_t n_columns) noexcept nogil
 cdef void project(
     const Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which, int64_t n_axes,
-    double* panel, double* squares) noexcept nogil
+    double* panel) noexcept nogil
 cdef void fill_tile(
     const Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which,
     float* tile) noexcept nogil
 cdef void bound_rounding(
     const Frame* frame, const float* tile, bint by_products, Rounding* rounding) noexcept nogil
+
+
+cdef inline const float* tail_halves(const Frame* frame, const float* tile) noexcept nogil:
+    return tile + frame.halves + frame.n_stages * TILE

@@ -1,18 +1,22 @@
 """A frame turns rows into float32 tiles: centred, scaled and perhaps rotated."""
 
-from libc.math cimport INFINITY, fabs, frexp, ldexp, sqrt
+from libc.math cimport fabs, frexp, ldexp, sqrt
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memset
 
 from .job cimport allocate, release
 from .kernels cimport PIECE, ceil_div, scramble, simd
 from .rows cimport read_panel, read_row
+from .sorting cimport sort_few
 
 
 cdef enum:
-    # Norms stay under 2^40, which leaves keys room for queries 2^20 times further out.
-    NORM_EXPONENT = 40
-    FURTHEST_EXPONENT = 60
+    # Scaled norms, as powers of two. Between the furthest row and the edge is room for
+    # queries; rows further beyond the typical one than this allows are clamped.
+    EDGE_NORM = 58
+    FURTHEST_NORM = 40
+    LEAST_TYPICAL_NORM = -10
+    N_SPREADS = 15
     FIRST_STAGE = 12  # of principal axes, which settle most pairs
     LONGEST_STAGE = 96
 
@@ -43,28 +47,51 @@ cdef void find_middle(
         out[column] = max(min(a, b), min(max(a, b), out[column]))
 
 
+cdef double spread_of(
+    const Frame* frame, const Rows* rows, int64_t row, double* scratch
+) noexcept nogil:
+    cdef const double* values = read_row(rows, row, scratch)
+    cdef double spread = 0
+    cdef int64_t column
+    for column in range(rows.n_columns):
+        spread = max(spread, fabs(values[column] - frame.origin[column]))
+    return spread
+
+
+cdef void place_origin(
+    Job* job, Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which
+) noexcept nogil:
+    """At a median, because one outlier would drag a mean away from everything else."""
+    frame.origin = <double*>allocate(job, 8 * rows.n_columns)
+    cdef double* scratch = <double*>allocate(job, 8 * 6 * rows.n_columns)
+    if not job.status:
+        find_middle(rows, which, n_which, 27 if n_which > 1000 else 3, 0, frame.origin, scratch)
+    release(job, scratch)
+
+
 cdef void place_frame(
     Job* job, Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which,
     double largest
 ) noexcept nogil:
     """Sets the origin and scale. `largest` bounds the values; 0 has them looked through."""
-    cdef int64_t i, column, n_columns = rows.n_columns
-    cdef double* scratch = <double*>allocate(job, 8 * 6 * n_columns)
-    cdef const double* values
-    cdef double reach = 2 * largest
+    cdef double spreads[N_SPREADS]
+    cdef double furthest = 2 * largest, root_columns = sqrt(rows.n_columns)
+    cdef int64_t i, n_spreads = min(1 + n_which // TILE, <int64_t>N_SPREADS)
     cdef int exponent
-    frame.origin = <double*>allocate(job, 8 * n_columns)
+    place_origin(job, frame, rows, which, n_which)
+    cdef double* scratch = <double*>allocate(job, 8 * rows.n_columns)
     if job.status:
         return
-    # A median, because one outlier would drag a mean away from everything else.
-    find_middle(rows, which, n_which, 27 if n_which > 1000 else 3, 0, frame.origin, scratch)
-    if largest == 0:
-        for i in range(n_which):
-            values = read_row(rows, which[i], scratch)
-            for column in range(n_columns):
-                reach = max(reach, fabs(values[column] - frame.origin[column]))
-    frexp(reach * sqrt(n_columns), &exponent)
-    frame.scale = ldexp(1, min(NORM_EXPONENT - exponent, 1000))
+    for i in range(n_which if largest == 0 else 0):
+        furthest = max(furthest, spread_of(frame, rows, which[i], scratch))
+    for i in range(n_spreads):
+        spreads[i] = spread_of(frame, rows, which[scramble(99 + i) % n_which], scratch)
+    sort_few(spreads, NULL, n_spreads)
+    if spreads[n_spreads // 2] > 0:
+        furthest = min(furthest, ldexp(spreads[n_spreads // 2], FURTHEST_NORM - LEAST_TYPICAL_NORM))
+    frexp(furthest * root_columns, &exponent)
+    frame.scale = ldexp(1, min(FURTHEST_NORM - exponent, 1000))
+    frame.edge = ldexp(1, EDGE_NORM) / root_columns
     release(job, scratch)
 
 
@@ -88,6 +115,7 @@ cdef void lay_out(Job* job, Frame* frame, int64_t n_columns) noexcept nogil:
     frame.halves = (n_axes + frame.tail_words) * TILE
     frame.scales = frame.halves + (frame.n_stages + has_tails) * TILE
     frame.tile_size = frame.scales + n_sketches * TILE
+    frame.longest_tail = 0
 
     frame.coordinate_error = FLOAT_ROUNDING + 4 * (n_columns + 4) * DOUBLE_ROUNDING * (
         n_axes if rotated else 1)
@@ -114,24 +142,35 @@ cdef int64_t largest_tile(int64_t n_columns) noexcept nogil:
     return (2 * n_columns + 128) * TILE
 
 
+cdef void read_clamped(
+    const Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which, int64_t first,
+    int64_t count, double* panel
+) noexcept nogil:
+    cdef double squares[TILE]
+    cdef double edge = frame.edge
+    cdef int64_t i, lane
+    memset(squares, 0, sizeof(squares))
+    read_panel(rows, which, n_which, first, count, frame.origin, frame.scale, panel, squares)
+    for lane in range(TILE):
+        if squares[lane] >= edge * edge:
+            for i in range(count):
+                panel[i * TILE + lane] = max(-edge, min(panel[i * TILE + lane], edge))
+
+
 cdef void project(
     const Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which, int64_t n_axes,
-    double* panel, double* squares
+    double* panel
 ) noexcept nogil:
-    """The first `n_axes` <= PIECE coordinates of up to 32 rows, before rounding.
-
-    In a rotated frame, `squares` gets the rows' whole squared norms.
-    """
+    """The first `n_axes` <= PIECE coordinates of up to 32 rows, before rounding."""
     cdef double columns[PIECE * TILE]
     cdef int64_t count, first = 0
-    memset(squares, 0, 8 * TILE)
     if frame.directions == NULL:
-        read_panel(rows, which, n_which, 0, n_axes, frame.origin, frame.scale, panel, squares)
+        read_clamped(frame, rows, which, n_which, 0, n_axes, panel)
         return
     memset(panel, 0, 8 * n_axes * TILE)
     while first < rows.n_columns:
         count = min(rows.n_columns - first, <int64_t>PIECE)
-        read_panel(rows, which, n_which, first, count, frame.origin, frame.scale, columns, squares)
+        read_clamped(frame, rows, which, n_which, first, count, columns)
         simd.product(frame.directions + first, rows.n_columns, 1, n_axes, columns, TILE, count,
                      panel, TILE)
         first += count
@@ -151,12 +190,10 @@ cdef void fill_tails(
     cdef double left[PIECE * TILE]
     cdef uint32_t words[PIECE * TILE >> 1]
     cdef double squares[TILE]
-    cdef double unused[TILE]
     cdef uint32_t* tails = <uint32_t*>(tile + frame.n_axes * TILE)
     cdef uint32_t* out
     cdef int64_t i, piece, lane, first, count
     memset(squares, 0, sizeof(squares))
-    memset(unused, 0, sizeof(unused))
     for i in range(frame.n_axes * TILE):
         coordinates[i] = -coordinates[i]
     for lane in range(TILE):
@@ -164,7 +201,7 @@ cdef void fill_tails(
     for piece in range(ceil_div(rows.n_columns, PIECE)):
         first = piece * PIECE
         count = min(rows.n_columns - first, <int64_t>PIECE)
-        read_panel(rows, which, n_which, first, count, frame.origin, frame.scale, left, unused)
+        read_clamped(frame, rows, which, n_which, first, count, left)
         simd.product(frame.directions + first, 1, rows.n_columns, count, coordinates, TILE,
                      frame.n_axes, left, TILE)
         simd.sketch(left, count, words, tile + frame.scales + piece * TILE, squares)
@@ -172,7 +209,7 @@ cdef void fill_tails(
             out = tails + lane * frame.tail_words + first // 2
             for i in range(ceil_div(count, 2)):
                 out[i] = words[i * TILE + lane]
-    store_halves(squares, tile + frame.halves + frame.n_stages * TILE)
+    store_halves(squares, <float*>tail_halves(frame, tile))
 
 
 cdef void fill_tile(
@@ -180,39 +217,26 @@ cdef void fill_tile(
 ) noexcept nogil:
     cdef double panel[PIECE * TILE]
     cdef double squares[TILE]
-    cdef double stage_squares[TILE]
-    cdef int64_t stage, lane, i, count, first = 0
-    memset(squares, 0, sizeof(squares))
+    cdef int64_t stage, count, first = 0
     if frame.directions != NULL:
-        project(frame, rows, which, n_which, frame.n_axes, panel, squares)
+        project(frame, rows, which, n_which, frame.n_axes, panel)
     for stage in range(frame.n_stages):
         count = frame.stage_ends[stage] - first
         if frame.sketched:
             count = min(2 * count, rows.n_columns - 2 * first)
-            read_panel(rows, which, n_which, 2 * first, count, frame.origin, frame.scale, panel,
-                       squares)
-            memset(stage_squares, 0, sizeof(stage_squares))
+            read_clamped(frame, rows, which, n_which, 2 * first, count, panel)
+            memset(squares, 0, sizeof(squares))
             simd.sketch(panel, count, <uint32_t*>(tile + first * TILE),
-                        tile + frame.scales + stage * TILE, stage_squares)
+                        tile + frame.scales + stage * TILE, squares)
         elif frame.directions == NULL:
-            read_panel(rows, which, n_which, first, count, frame.origin, frame.scale, panel,
-                       squares)
-            simd.round_tile(panel, count, tile + first * TILE, stage_squares)
+            read_clamped(frame, rows, which, n_which, first, count, panel)
+            simd.round_tile(panel, count, tile + first * TILE, squares)
         else:
-            simd.round_tile(panel + first * TILE, count, tile + first * TILE, stage_squares)
-        store_halves(stage_squares, tile + frame.halves + stage * TILE)
+            simd.round_tile(panel + first * TILE, count, tile + first * TILE, squares)
+        store_halves(squares, tile + frame.halves + stage * TILE)
         first = frame.stage_ends[stage]
     if frame.tail_words:
         fill_tails(frame, rows, which, n_which, panel, tile)
-    for lane in range(TILE):
-        if not squares[lane] < ldexp(1, 2 * FURTHEST_EXPONENT):
-            # Keys would overflow. An infinite norm makes every point a candidate instead.
-            for i in range(frame.n_axes):
-                tile[i * TILE + lane] = 0
-            memset(tile + frame.n_axes * TILE + lane * frame.tail_words, 0, 4 * frame.tail_words)
-            for i in range(frame.halves // TILE, frame.tile_size // TILE):
-                tile[i * TILE + lane] = 0
-            tile[frame.halves + lane] = INFINITY
 
 
 cdef void bound_rounding(
@@ -223,8 +247,10 @@ cdef void bound_rounding(
     cdef const float* halves = tile + frame.halves
     cdef int64_t stage, lane
     for lane in range(TILE):
-        squares[lane] = 2.0 * halves[frame.n_stages * TILE + lane] if frame.tail_words else 0
+        squares[lane] = 2.0 * tail_halves(frame, tile)[lane] if frame.tail_words else 0
         sketched[lane] = squares[lane]
+        rounding.floors[lane] = max(
+            sqrt(squares[lane]) * (1 - 4 * FLOAT_ROUNDING) - frame.longest_tail, 0.0) ** 2
     for stage in range(frame.n_stages):
         for lane in range(TILE):
             squares[lane] += 2.0 * halves[stage * TILE + lane]

@@ -4,6 +4,11 @@ from .job cimport Job
 from .neighborhoods cimport Neighborhoods
 
 
+cdef enum:
+    # Squared distances this few float64 steps apart differ only by the data's rounding.
+    TIED_STEPS = 1 << 16
+
+
 cdef struct Estimate:
     double inverse  # eq. 5
     double direct  # eq. 4
@@ -12,8 +17,6 @@ cdef struct Estimate:
     int64_t n_flat  # queries whose k neighbours are all equally far
     double tied_share  # of the nearer neighbours, those as far as the k-th
 
-
-cdef double FLAT
 
 cdef void estimate_mle(
     Job* job, Neighborhoods* source, int64_t k, double* local, Estimate* estimate) noexcept nogil

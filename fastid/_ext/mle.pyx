@@ -3,8 +3,7 @@
 Each query gives S, the sum over j < k of log(T_k / T_j).
 """
 
-from libc.float cimport DBL_MIN
-from libc.math cimport M_LN2, NAN, log, sqrt
+from libc.math cimport M_LN2, NAN, frexp, log, sqrt
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -12,15 +11,12 @@ from .job cimport RANGE_TOO_WIDE, allocate, allocate_zeros, fail, run
 from .kernels cimport ceil_div
 from .neighborhoods cimport count_distinct, reduce_neighborhoods, size_for
 from .points cimport INVALID
-from .reducer cimport Reducer
+from .reducer cimport COUNTER_SPACING, Reducer
 
 
 cdef enum:
     ROWS_PER_TASK = 1 << 13
-    COUNTER_SPACING = 16  # keeps threads' counters off each other's cache lines
-
-# Distances whose ratio is within this of 1 differ only by the rounding of the data.
-FLAT = 2.0 ** -36
+    BLOCK = 512  # ratios of mantissas whose product cannot overflow
 
 
 cdef struct Moments:
@@ -44,34 +40,40 @@ cdef struct Summation:
     Part* parts
 
 
+cdef inline double mantissa(uint64_t bits) noexcept nogil:
+    cdef double value
+    bits = bits & 0x000fffffffffffffULL | 0x3ff0000000000000ULL
+    memcpy(&value, &bits, 8)
+    return value
+
+
 cdef void sum_logs(
     void* state, int thread, int64_t row, double* squared, int32_t* rows, int64_t n
 ) noexcept nogil:
-    """One logarithm a row: of the product of the ratios, its exponent kept apart."""
+    """One logarithm a row: of the product of the ratios, with its exponent kept apart."""
     cdef Summation* summation = <Summation*>state
-    cdef double furthest = 0, product = 1, ratio
-    cdef int64_t i, exponent = 0, n_tied = -1, n_zero = 0
-    cdef uint64_t bits
+    cdef const uint64_t* bits = <const uint64_t*>squared  # in the same order as the values
+    cdef uint64_t furthest = 0
+    cdef int64_t i, block, n_tied = -1, n_zero = 0
     for i in range(n):
-        furthest = max(furthest, squared[i])
-    cdef double reciprocal = 1 / furthest
-    for i in range(n):
-        ratio = max(squared[i] * reciprocal, DBL_MIN)
-        n_zero += squared[i] < DBL_MIN
-        n_tied += ratio > 1 - FLAT
-        memcpy(&bits, &ratio, 8)
-        exponent += <int64_t>(bits >> 52) - 1023
-        bits = bits & 0x000fffffffffffffULL | 0x3ff0000000000000ULL
-        memcpy(&ratio, &bits, 8)
-        product *= ratio
-        if product > 2.0 ** 512:
-            product *= 2.0 ** -512
-            exponent += 512
+        furthest = max(furthest, bits[i])
+    cdef double reciprocal = 1 / mantissa(furthest)
+    # The row's distance from itself is 0, and its mantissa of 1 is cancelled here.
+    cdef double product = mantissa(furthest)
+    cdef int64_t exponent = -(n - 1) * <int64_t>(furthest >> 52)
+    cdef int carried
+    for block in range(ceil_div(n, BLOCK)):
+        if block:
+            product = frexp(product, &carried)
+            exponent += carried
+        for i in range(block * BLOCK, min((block + 1) * BLOCK, n)):
+            n_zero += bits[i] >> 52 == 0
+            n_tied += furthest - bits[i] < TIED_STEPS
+            exponent += bits[i] >> 52
+            product *= mantissa(bits[i]) * reciprocal
     if n_zero > 1:
         fail(summation.job, RANGE_TOO_WIDE)
-    # The row's distance from itself went in as DBL_MIN, which is 2^-1022.
-    summation.local[row] = (
-        -0.5 * (log(product) + (exponent + 1022) * M_LN2) if n_tied < n - 2 else 0)
+    summation.local[row] = -0.5 * (log(product) + exponent * M_LN2) if n_tied < n - 2 else 0
     summation.n_tied[thread * COUNTER_SPACING] += n_tied
 
 
@@ -163,6 +165,6 @@ cdef void estimate_mle(
     # points. They were fitted to simulations: see docs/mle.md.
     cdef double unit = n / (count_distinct(source) * (k - 1.0))
     estimate.inverse_error = estimate.inverse * relative_error(
-        total.sums, n, unit * (0.85 - 0.5 / sqrt(k)))
+        total.sums, n, unit * (1 - 0.75 / sqrt(k)))
     estimate.direct_error = estimate.direct * relative_error(
-        total.locals, n_local, unit * (0.85 - 3.1 / (max(estimate.inverse, 1.0) + 1.5)))
+        total.locals, n_local, unit * (1 - 3.3 / (max(estimate.inverse, 1.0) + 1.5)))

@@ -91,11 +91,9 @@ cdef bint build_if_tree_pays(Job* job, Tree* tree, int64_t k, int64_t n_queries)
     if budget < 1.5 * building:
         return False
     cdef double share = choose_axes(job, tree)
-    # Axes that hold little of the variance can rule out few points.
-    if share < 0.5:
-        return False
-    if building > 0.15 * budget and tree.frame.tail_words:
-        # A tree that is built and thrown away would cost too much.
+    # A tree that is built and thrown away may cost too much. It is likely to be if the
+    # axes hold little of the variance.
+    if tree.frame.tail_words and (building > 0.15 * budget or share < 0.5):
         if tree.n_rows >= FEWEST_THINNED_ROWS:
             if not thinned_tree_pays(job, tree, k, budget - building):
                 return False

@@ -1,12 +1,12 @@
 """Finds the rows to search: valid and distinct, at a scale where squares do not overflow."""
 
-from libc.math cimport ldexp
+from libc.math cimport ldexp, log2
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 from libc.string cimport memset
 
 from .job cimport allocate, release, run, size_job, stopped, threads_for
 from .kernels cimport ceil_div, prefetch, scramble, simd
-from .rows cimport read_row
+from .rows cimport gather_scattered, read_row
 
 
 cdef enum:
@@ -132,7 +132,10 @@ cdef void choose_scale(Points* points, uint32_t least, uint32_t greatest) noexce
     """Scales as little as will do, which for ordinary data is not at all."""
     cdef int top = <int>(greatest >> 20) - 1022
     cdef int bottom = 0 if least == UINT32_MAX else <int>((least + 1) >> 20) - 1023
-    cdef int shift = min(max(0, LEAST_EXPONENT - bottom), GREATEST_EXPONENT - top)
+    # The room above GREATEST_EXPONENT is left for queries, unless small values need it.
+    cdef int ceiling = 509 - <int>(log2(points.rows.n_columns) / 2 + 1)
+    cdef int shift = min(
+        max(min(0, GREATEST_EXPONENT - top), LEAST_EXPONENT - bottom), ceiling - top)
     points.rows.scale = ldexp(1, shift)
     points.largest = ldexp(1, max(top + shift, <int>LEAST_EXPONENT))
 
@@ -148,6 +151,7 @@ cdef void find_points(
     census.job, census.points, census.masked = job, points, masked
     census.rows_per_task = ceil_div(1 << 15, n_columns + 16)
     points.rows = rows[0]
+    gather_scattered(job, &points.rows)
     points.n_distinct = points.n_invalid = 0
     points.twins = <int32_t*>allocate(job, 4 * rows.n_rows)
     census.hashes = <uint32_t*>allocate(job, 4 * rows.n_rows)

@@ -7,6 +7,10 @@ ctypedef void (*Reduce)(
     void* state, int thread, int64_t row, double* squared, int32_t* rows, int64_t k) noexcept nogil
 
 
+cdef enum:
+    COUNTER_SPACING = 16  # keeps threads' counters off each other's cache lines
+
+
 cdef struct Reducer:
     Reduce reduce
     void* state

@@ -36,6 +36,7 @@ cdef const double* read_columns(
 cdef void read_panel(
     const Rows* rows, const int32_t* which, int64_t n_which, int64_t first, int64_t count,
     const double* origin, double scale, double* panel, double* squares) noexcept nogil
+cdef void gather_scattered(Job* job, Rows* rows) noexcept nogil
 cdef void start_cache(Job* job, RowCache* cache, const Rows* rows) noexcept nogil
 cdef void measure_rows(
     const Rows* rows, RowCache* cache, const double* query, const int32_t* which, int64_t count,

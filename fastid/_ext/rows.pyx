@@ -5,8 +5,8 @@ from libc.stdint cimport (
     int8_t, int16_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t)
 from libc.string cimport memcpy, memset
 
-from .job cimport allocate
-from .kernels cimport PIECE, TILE, prefetch, simd
+from .job cimport allocate, run
+from .kernels cimport PIECE, TILE, ceil_div, prefetch, simd
 
 
 cdef extern from * nogil:
@@ -17,7 +17,10 @@ cdef extern from * nogil:
 
 cdef enum:
     CACHE_BYTES = 1 << 20
-    GROUP = 64  # rows measured in one kernel call
+    GROUP = 64  # rows handled at a time
+    FEWEST_GATHERED_COLUMNS = 49
+    # With a tree, a copy of 4-byte values passes 1.5 times the input by some 100 bytes a row.
+    MOST_GATHERED_SINGLES = 150_000
 
 ctypedef fused word:
     uint8_t
@@ -54,6 +57,18 @@ cdef inline void gather(
                 out[i] = __builtin_bswap64(out[i])
 
 
+cdef inline void pack(const Rows* rows, const char* source, int64_t count, void* out) noexcept nogil:
+    """Puts values side by side, in native byte order."""
+    if rows.item_size == 1:
+        gather(rows, source, count, <uint8_t*>out)
+    elif rows.item_size == 2:
+        gather(rows, source, count, <uint16_t*>out)
+    elif rows.item_size == 4:
+        gather(rows, source, count, <uint32_t*>out)
+    else:
+        gather(rows, source, count, <uint64_t*>out)
+
+
 cdef inline void widen(const number* source, int64_t count, double* out) noexcept nogil:
     cdef int64_t i
     for i in range(count):
@@ -77,14 +92,7 @@ cdef void decode(const Rows* rows, const char* source, int64_t count, double* ou
     cdef uint64_t packed[PIECE]
     cdef int size = rows.item_size
     if rows.swapped or rows.column_stride != size or <uintptr_t>source & (size - 1):
-        if size == 1:
-            gather(rows, source, count, <uint8_t*>packed)
-        elif size == 2:
-            gather(rows, source, count, <uint16_t*>packed)
-        elif size == 4:
-            gather(rows, source, count, <uint32_t*>packed)
-        else:
-            gather(rows, source, count, <uint64_t*>packed)
+        pack(rows, source, count, packed)
         source = <const char*>packed
     if rows.kind == b"f":
         if size == 2:
@@ -153,6 +161,34 @@ cdef void read_panel(
         else:
             pieces[lane] = pieces[0]
     simd.transpose(pieces, origin + first, scale, count, panel, squares)
+
+
+cdef void pack_rows(void* context, int64_t task, int thread) noexcept nogil:
+    cdef const Rows* rows = <Rows*>context
+    cdef const Rows* packed = rows + 1
+    cdef int64_t piece, row, first
+    for piece in range(ceil_div(rows.n_columns, TILE)):
+        first = piece * TILE
+        for row in range(task * GROUP, min((task + 1) * GROUP, rows.n_rows)):
+            pack(rows, row_address(rows, row) + first * rows.column_stride,
+                 min(rows.n_columns - first, <int64_t>TILE),
+                 <char*>row_address(packed, row) + first * rows.item_size)
+
+
+cdef void gather_scattered(Job* job, Rows* rows) noexcept nogil:
+    """Copies wide rows that are strided or swapped, which would be slow at every use."""
+    cdef Rows both[2]
+    cdef int64_t row_bytes = rows.n_columns * rows.item_size
+    if ((rows.column_stride == rows.item_size and not rows.swapped)
+            or rows.n_columns < FEWEST_GATHERED_COLUMNS
+            or (rows.item_size == 4 and rows.n_rows > MOST_GATHERED_SINGLES)):
+        return
+    both[0] = rows[0]
+    rows.data = <char*>allocate(job, rows.n_rows * row_bytes)
+    rows.run_length, rows.row_stride, rows.column_stride = rows.n_rows, row_bytes, rows.item_size
+    rows.swapped = False
+    both[1] = rows[0]
+    run(job, pack_rows, both, ceil_div(rows.n_rows, GROUP), 3.0 * rows.n_rows * rows.n_columns)
 
 
 cdef void start_cache(Job* job, RowCache* cache, const Rows* rows) noexcept nogil:

@@ -109,7 +109,6 @@ cdef void locate_task(void* context, int64_t task, int thread) noexcept nogil:
     cdef const Tree* tree = search.tree
     cdef double panel[MOST_GUIDE_AXES * TILE]
     cdef float tile[MOST_GUIDE_AXES * TILE]
-    cdef double squares[TILE]
     cdef Rows unscaled = search.source[0]
     cdef int64_t i, count, first = task * QUERIES_PER_LOCATING_TASK
     cdef int64_t end = min(first + QUERIES_PER_LOCATING_TASK, search.n_queries)
@@ -120,8 +119,7 @@ cdef void locate_task(void* context, int64_t task, int thread) noexcept nogil:
             fail(search.job, RANGE_TOO_WIDE if row_is_finite(&unscaled, i) else NOT_FINITE)
     while first < end and tree.method != BRUTE:
         count = min(end - first, <int64_t>TILE)
-        project(&tree.frame, search.source, search.which + first, count, tree.n_guides, panel,
-                squares)
+        project(&tree.frame, search.source, search.which + first, count, tree.n_guides, panel)
         for i in range(tree.n_guides * TILE):
             tile[i] = <float>panel[i]
         for i in range(count):

@@ -32,12 +32,11 @@ cdef struct Splitter:
 cdef void project_guides(void* context, int64_t task, int thread) noexcept nogil:
     cdef Splitter* s = <Splitter*>context
     cdef double panel[MOST_GUIDE_AXES * TILE]
-    cdef double squares[TILE]
     cdef int64_t leaf, lane, axis, first, count, n_guides = s.n_guides
     for leaf in range(task * LEAVES_PER_TASK, min((task + 1) * LEAVES_PER_TASK, s.n_leaves)):
         first = leaf * TILE
         count = min(s.n_rows - first, <int64_t>TILE)
-        project(s.frame, s.rows, s.order + first, count, n_guides, panel, squares)
+        project(s.frame, s.rows, s.order + first, count, n_guides, panel)
         for lane in range(count):
             s.keys[first + lane] = first + lane
             for axis in range(n_guides):
@@ -61,7 +60,7 @@ cdef int32_t widest_axis(const Splitter* s, const uint64_t* keys, int64_t n) noe
             sums[axis] += offset
             squares[axis] += offset * offset
     for axis in range(n_guides):
-        squares[axis] -= sums[axis] * sums[axis] / n_drawn
+        squares[axis] -= sums[axis] / n_drawn * sums[axis]
         if squares[axis] > squares[widest]:
             widest = axis
     return <int32_t>widest

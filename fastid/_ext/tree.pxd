@@ -34,6 +34,7 @@ cdef struct Tree:
     # For each node, NULL or a tree that replaces it because this frame blurs its
     # rows together. The whole array is NULL for ordinary data.
     Tree** nested
+    int64_t nesting  # how deep they go
 
 
 cdef inline const float* leaf_tile(const Tree* tree, int64_t leaf) noexcept nogil:

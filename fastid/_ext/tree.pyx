@@ -5,7 +5,7 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
 from .axes cimport Axes, principal_axes
-from .frame cimport Rounding, bound_rounding, fill_tile, place_frame, set_axes
+from .frame cimport Rounding, bound_rounding, fill_tile, place_frame, set_axes, tail_halves
 from .job cimport allocate, allocate_zeros, release, run
 from .kernels cimport ceil_div
 from .splits cimport MOST_GUIDE_AXES, middle_leaf, split_rows
@@ -23,6 +23,7 @@ cdef struct Builder:
     int64_t leaves_per_task
     float* leaf_shapes
     float* leaf_norms  # of each leaf's furthest row
+    float* leaf_tails  # the longest in each
     uint8_t* blurred
 
 
@@ -46,8 +47,8 @@ cdef double choose_axes(Job* job, Tree* tree) noexcept nogil:
     cdef int64_t n_columns = tree.rows.n_columns
     cdef Axes axes = Axes(NULL, 0, 1)
     if n_columns >= FEWEST_ROTATED_COLUMNS and not job.status:
-        axes = principal_axes(job, tree.rows, tree.order, tree.n_rows, tree.frame.origin,
-                              tree.frame.scale, head_axes(n_columns))
+        axes = principal_axes(
+            job, &tree.frame, tree.rows, tree.order, tree.n_rows, head_axes(n_columns))
     if axes.count:
         set_axes(job, &tree.frame, n_columns, axes.directions, axes.count)
     else:
@@ -110,7 +111,7 @@ cdef void fill_leaves(void* context, int64_t task, int thread) noexcept nogil:
     cdef Builder* builder = <Builder*>context
     cdef Tree* tree = builder.tree
     cdef Rounding rounding
-    cdef double furthest, drift
+    cdef double furthest, drift, half
     cdef float* tile
     cdef int64_t leaf, lane, first = task * builder.leaves_per_task
     for leaf in range(first, min(first + builder.leaves_per_task, tree.n_leaves)):
@@ -120,10 +121,13 @@ cdef void fill_leaves(void* context, int64_t task, int thread) noexcept nogil:
             continue
         enclose_leaf(tree, tile, builder.leaf_shapes + leaf * tree.shape_size)
         bound_rounding(&tree.frame, tile, False, &rounding)
-        furthest = drift = 0
+        furthest = drift = half = 0
         for lane in range(TILE):
             furthest = max(furthest, rounding.norms[lane])
             drift = max(drift, rounding.drifts[lane])
+            if tree.frame.tail_words:
+                half = max(half, <double>tail_halves(&tree.frame, tile)[lane])
+        builder.leaf_tails[leaf] = <float>(sqrt(2 * half) * (1 + 2e-7))
         builder.leaf_norms[leaf] = <float>(furthest + SHARP_LEAF * drift)
         builder.blurred[leaf] = tile_extent(tree, tile) < SHARP_LEAF * drift
 
@@ -196,15 +200,16 @@ cdef void nest_blurred(
                min(end * TILE, tree.n_rows) - first * TILE, 0)
     choose_axes(job, inner)
     build_tree(job, inner, tree.method)
+    tree.nesting = max(tree.nesting, inner.nesting + 1)
 
 
 cdef void build_tree(Job* job, Tree* tree, Method method) noexcept nogil:
     """Builds, or builds again. The frame's axes have been set."""
-    cdef int64_t n_columns = tree.rows.n_columns
+    cdef int64_t leaf, n_columns = tree.rows.n_columns
     cdef Builder builder
     release(job, tree.tiles)
     release(job, tree.shapes)
-    tree.tiles, tree.shapes, tree.nested, tree.method = NULL, NULL, NULL, method
+    tree.tiles, tree.shapes, tree.nested, tree.nesting, tree.method = NULL, NULL, NULL, 0, method
     if job.status:
         return
     memset(&builder, 0, sizeof(Builder))
@@ -216,6 +221,7 @@ cdef void build_tree(Job* job, Tree* tree, Method method) noexcept nogil:
         tree.shapes = <float*>allocate(job, 8 * tree.n_leaves * tree.shape_size)
         builder.leaf_shapes = <float*>allocate(job, 4 * tree.n_leaves * tree.shape_size)
         builder.leaf_norms = <float*>allocate(job, 4 * tree.n_leaves)
+        builder.leaf_tails = <float*>allocate(job, 4 * tree.n_leaves)
         builder.blurred = <uint8_t*>allocate(job, tree.n_leaves)
     tree.tiles = <float*>allocate(job, 4 * tree.n_leaves * tree.frame.tile_size)
     builder.tree = tree
@@ -223,8 +229,11 @@ cdef void build_tree(Job* job, Tree* tree, Method method) noexcept nogil:
     run(job, fill_leaves, &builder, ceil_div(tree.n_leaves, builder.leaves_per_task),
         tree.n_rows * (20 + n_columns * (3 if method == BRUTE else 2 + tree.frame.n_axes / 8.0)))
     if method != BRUTE and not job.status:
+        for leaf in range(tree.n_leaves):
+            tree.frame.longest_tail = max(tree.frame.longest_tail, builder.leaf_tails[leaf])
         enclose_node(&builder, ROOT, 0, tree.n_leaves)
         nest_blurred(job, &builder, ROOT, 0, tree.n_leaves)
     release(job, builder.leaf_shapes)
     release(job, builder.leaf_norms)
+    release(job, builder.leaf_tails)
     release(job, builder.blurred)

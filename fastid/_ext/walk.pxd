@@ -16,7 +16,9 @@ cdef struct Walker:
     int thread
     const int32_t* query_rows
     int64_t n_queries
-    float* own_tile
+    float* own_tiles  # one for each depth of nesting
+    int64_t own_tile_size
+    float tail_halves[TILE]  # the queries', less half their floors
     const float* tile  # the queries, in the frame of batch.tree
     bint by_products
     # Work done, for trials and benchmarks.

@@ -2,7 +2,7 @@
 
 from .candidates cimport (
     cut_back, enter_frame, lane_bytes, lay_out_batch, settle, start_queries, start_ruler)
-from .frame cimport Frame, Rounding, bound_rounding, fill_tile, largest_tile
+from .frame cimport Frame, Rounding, bound_rounding, fill_tile, largest_tile, tail_halves
 from .job cimport allocate, allocate_zeros, stopped, threads_for
 from .kernels cimport OVERRUN, Bound, Fork, Scan, Stage, count_lanes, first_lanes, simd, take_lane
 from .splits cimport Split, middle_leaf
@@ -23,13 +23,13 @@ cdef Walker* start_walker(
 ) noexcept nogil:
     cdef Walker* walker = <Walker*>allocate(job, sizeof(Walker))
     cdef char* lists = <char*>allocate(job, n_lanes * lane_bytes(k) + 8 * OVERRUN)
-    cdef float* own_tile = <float*>allocate(job, 4 * (
-        tree.frame.tile_size if tree.nested == NULL else largest_tile(tree.rows.n_columns)))
+    cdef int64_t size = largest_tile(tree.rows.n_columns) if tree.nesting else tree.frame.tile_size
+    cdef float* tiles = <float*>allocate(job, 4 * size * (tree.nesting + 1))
     if job.status:
         return NULL
     lay_out_batch(&walker.batch, k, n_lanes, lists)
     start_ruler(job, &walker.ruler, tree.rows, k)
-    walker.job, walker.thread, walker.own_tile = job, thread, own_tile
+    walker.job, walker.thread, walker.own_tiles, walker.own_tile_size = job, thread, tiles, size
     walker.n_leaves_scanned = walker.n_pairs = walker.n_pair_axes = walker.n_forks = 0
     walker.n_tails = 0
     return walker
@@ -106,6 +106,7 @@ cdef uint32_t scan_tiles(
         first += stage.n_axes
     if frame.tail_words:
         stage = stage_of(frame, queries, points, first, frame.tail_words, frame.n_stages)
+        stage.query_halves = walker.tail_halves
         walker.n_tails += simd.add_tails(&stage, active, limits, walker.keys)
     return hits
 
@@ -195,27 +196,30 @@ cdef void climb(
 
 
 cdef void take_frame(
-    Walker* walker, const Tree* tree, const float* tile, uint32_t lanes, int64_t home
+    Walker* walker, const Tree* tree, const float* tile, const Rounding* rounding,
+    bint by_products, uint32_t lanes
 ) noexcept nogil:
-    cdef Rounding rounding
+    cdef int64_t lane
+    walker.tile, walker.by_products = tile, by_products
+    enter_frame(&walker.batch, tree, rounding, lanes)
+    for lane in range(TILE if tree.frame.tail_words else 0):
+        walker.tail_halves[lane] = <float>(
+            tail_halves(&tree.frame, tile)[lane] - rounding.floors[lane] / 2)
+
+
+cdef bint products_suffice(
+    const Tree* tree, const Rounding* rounding, uint32_t lanes, int64_t home
+) noexcept nogil:
     cdef double fuzz = 0
-    cdef uint32_t rest = lanes
-    walker.tile = tile
-    walker.by_products = tree.products_suffice if tree.method == BRUTE else tree.frame.n_axes > 4
-    bound_rounding(&tree.frame, tile, walker.by_products, &rounding)
-    if walker.by_products and tree.method != BRUTE:
-        while rest:
-            fuzz = max(fuzz, rounding.fuzzes[take_lane(&rest)])
-        if CLEAR_SPACING * fuzz > tile_extent(tree, leaf_tile(tree, home)) ** 2:
-            walker.by_products = False
-            bound_rounding(&tree.frame, tile, False, &rounding)
-    enter_frame(&walker.batch, tree, &rounding, lanes)
+    while lanes:
+        fuzz = max(fuzz, rounding.fuzzes[take_lane(&lanes)])
+    return CLEAR_SPACING * fuzz < tile_extent(tree, leaf_tile(tree, home)) ** 2
 
 
 cdef const float* project_queries(Walker* walker, const Tree* tree) noexcept nogil:
-    fill_tile(&tree.frame, walker.batch.source, walker.query_rows, walker.n_queries,
-              walker.own_tile)
-    return walker.own_tile
+    cdef float* tile = walker.own_tiles + tree.nesting * walker.own_tile_size
+    fill_tile(&tree.frame, walker.batch.source, walker.query_rows, walker.n_queries, tile)
+    return tile
 
 
 cdef void search_tree(
@@ -223,10 +227,17 @@ cdef void search_tree(
 ) noexcept nogil:
     cdef int64_t leaf, first_home = tree.n_leaves, last_home = 0
     cdef uint32_t rest = active
+    cdef Rounding rounding
     while rest:
         leaf = homes[take_lane(&rest)]
         first_home, last_home = min(first_home, leaf), max(last_home, leaf)
-    take_frame(walker, tree, tile, active, first_home)
+    cdef bint by_products = tree.products_suffice if tree.method == BRUTE else tree.frame.n_axes > 4
+    bound_rounding(&tree.frame, tile, by_products, &rounding)
+    if by_products and tree.method != BRUTE:
+        by_products = products_suffice(tree, &rounding, active, first_home)
+        if not by_products:
+            bound_rounding(&tree.frame, tile, False, &rounding)
+    take_frame(walker, tree, tile, &rounding, by_products, active)
     if tree.method == BRUTE:
         for leaf in range(tree.n_leaves):
             if walker.job.status:
@@ -243,6 +254,7 @@ cdef void search_nested(
     """Keys mean nothing in another frame, so the lists are settled on both crossings."""
     cdef int32_t homes[TILE]
     cdef int64_t lane
+    cdef const float* outer_tile = walker.tile
     cdef bint by_products = walker.by_products
     cdef Rounding rounding
     settle(&walker.batch, &walker.ruler, active)
@@ -250,9 +262,8 @@ cdef void search_nested(
     for lane in range(walker.n_queries):
         homes[lane] = home_leaf(inner, tile + lane)
     search_tree(walker, inner, tile, homes, active)
-    walker.tile, walker.by_products = project_queries(walker, outer), by_products
-    bound_rounding(&outer.frame, walker.tile, by_products, &rounding)
-    enter_frame(&walker.batch, outer, &rounding, active)
+    bound_rounding(&outer.frame, outer_tile, by_products, &rounding)
+    take_frame(walker, outer, outer_tile, &rounding, by_products, active)
 
 
 cdef void walk(

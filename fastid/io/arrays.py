@@ -40,7 +40,7 @@ def _read_numpy(path: Path, key: str | None) -> NDArray[Any]:
             raise ChoiceError("holds one unnamed array; leave out --key")
         return stored
     with stored:
-        names = [key] if key in stored.files else stored.files
+        names = [name for name in stored.files if name == key] or stored.files
         arrays = {name: np.asarray(stored[name]) for name in names}
     return arrays[_choose({name: array.shape for name, array in arrays.items()}, key)]
 

@@ -50,7 +50,11 @@ def test_outputs_hold_the_local_values_and_the_fields(run):
         assert run("mle cube.npy --axis 1 --output", name)[0] == 0
     image, header = fits.getdata("out.fits", header=True)
     archive, table = np.load("out.npz"), Table.read("out.ecsv")
-    for local, fields in ((image, header), (archive["local"], archive), (table["local"], table.meta)):
+    for local, fields in (
+        (image, header),
+        (archive["local"], archive),
+        (table["local"], table.meta),
+    ):
         assert_array_equal(np.reshape(local, (20, 30)), expected.local)
         assert fields["dimension"] == pytest.approx(expected.dimension, rel=1e-14)
         assert (fields["n_samples"], fields["format_version"]) == (600, 1)

@@ -53,10 +53,10 @@ def test_rows_with_only_tied_neighbours_have_no_local_value():
 @pytest.mark.parametrize(
     ("make", "k"),
     [
-        (lambda rng: datasets.sphere(800, 1, rng=rng), 20),
-        (lambda rng: datasets.swiss_roll(800, rng=rng), 10),
-        (lambda rng: datasets.cube(800, 5, rng=rng), 20),
-        (lambda rng: datasets.gaussian(800, 10, rng=rng), 6),
+        (lambda rng: datasets.sphere(1500, 1, rng=rng), 20),
+        (lambda rng: datasets.swiss_roll(1500, rng=rng), 10),
+        (lambda rng: datasets.cube(1500, 5, rng=rng), 20),
+        (lambda rng: datasets.gaussian(1500, 10, rng=rng), 6),
     ],
     ids=["circle", "roll", "cube", "gaussian"],
 )
@@ -83,7 +83,7 @@ def test_a_sample_is_queried_against_all_rows(method, k):
     X[5], X[2000:] = np.nan, X[:1000]
     whole = fastid.mle(X, k)
     part = fastid.mle(X, k, sample=200, rng=1, method=method)
-    queried = np.isfinite(part.local[:2000]) 
+    queried = np.isfinite(part.local[:2000])
     assert (part.n_samples, part.n_queries, queried.sum()) == (1999, 200, 200)
     assert_allclose(part.local[:2000][queried], whole.local[:2000][queried], rtol=1e-10)
     assert_array_equal(part.local[2000:], part.local[:1000])

@@ -39,7 +39,9 @@ def test_levina_and_bickel_swiss_roll():
     """Their Table 1 has 2.1 (SD 0.02): k - 1 in eq. 3, averaged over k = 10 to 20."""
     k = np.arange(10, 21)
     values = [
-        np.mean(fastid.mle_curve(datasets.swiss_roll(1000, rng=seed), 20).direct[7:] * (k - 1) / (k - 2))
+        np.mean(
+            fastid.mle_curve(datasets.swiss_roll(1000, rng=seed), 20).direct[7:] * (k - 1) / (k - 2)
+        )
         for seed in range(40)
     ]
     assert np.mean(values) == pytest.approx(2.1, abs=0.02)
@@ -49,8 +51,18 @@ def test_levina_and_bickel_swiss_roll():
 @pytest.mark.parametrize(
     ("X", "at_20", "mean_at_20", "at_5"),
     [
-        (np.pad(skdim.datasets.hyperBall(300, 5, random_state=0), ((0, 0), (0, 5))), 4.43582345694338, 4.67110085488116, 4.39211347128317),
-        (skdim.datasets.hyperSphere(300, 4, random_state=1), 3.77125056454698, 4.01317929537005, 3.75045176964928),
+        (
+            np.pad(skdim.datasets.hyperBall(300, 5, random_state=0), ((0, 0), (0, 5))),
+            4.43582345694338,
+            4.67110085488116,
+            4.39211347128317,
+        ),
+        (
+            skdim.datasets.hyperSphere(300, 4, random_state=1),
+            3.77125056454698,
+            4.01317929537005,
+            3.75045176964928,
+        ),
     ],
     ids=["ball", "sphere"],
 )

@@ -136,7 +136,7 @@ KERNEL void sketch(const double *restrict panel, int64_t n_columns, uint32_t *re
         for (int lane = 0; lane < TILE; lane++)
             sums[lane] += panel[column * TILE + lane] * panel[column * TILE + lane];
     for (int lane = 0; lane < TILE; lane++) {
-        int usable = (sums[lane] > 0x1p-160) & (sums[lane] < 0x1p+200);
+        int usable = sums[lane] > 0x1p-160;
         scales[lane] = usable ? (float)(sqrt(sums[lane]) / 32760) : 0;
         factors[lane] = usable ? 1 / (double)scales[lane] : 0;
     }

@@ -34,7 +34,9 @@ def sharp_patches(n=None):
     from astropy.io import fits
 
     def segment(name):
-        return fits.getdata(real_file(f"hmi_sharp/hmi.sharp_cea_720s.377.20110215_020000_TAI.{name}.fits"))
+        return fits.getdata(
+            real_file(f"hmi_sharp/hmi.sharp_cea_720s.377.20110215_020000_TAI.{name}.fits")
+        )
 
     inside = segment("bitmap")[1:-1, 1:-1] >= 33
     parts = []
