@@ -24,7 +24,7 @@ lint: build $(VENV)/has-lint
 sanitize: build $(VENV)/has-test
 	FASTID_SANITIZE=1 $(BIN)/python setup.py -q build --build-base build/sanitize \
 		--build-lib build/sanitize/lib
-	cd build/sanitize/lib && LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) \
+	cd build/sanitize/lib && LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) libstdc++.so.6" \
 		ASAN_OPTIONS=detect_leaks=0 $(BIN)/python -m pytest -s \
 		$(CURDIR)/tests/test_neighbors.py $(CURDIR)/tests/test_samples.py \
 		$(CURDIR)/tests/estimators

@@ -61,7 +61,7 @@ class BuildCore(build_ext):
                 extension.extra_compile_args += compiling
                 extension.extra_link_args += linking
             if os.environ.get("FASTID_SANITIZE"):
-                extension.extra_compile_args += [*SANITIZERS, "-O1", "-g"]
+                extension.extra_compile_args += [*SANITIZERS, "-O1", "-g1"]
                 extension.extra_link_args += SANITIZERS
         self.parallel = self.parallel or os.cpu_count()
         super().build_extensions()

@@ -16,9 +16,15 @@ def _embed(points: Array, n_features: int | None, noise: float, rng: Seed) -> Ar
     if n_features is not None:
         shape = whole_number("n_features", n_features, points.shape[1]), points.shape[1]
         points = points @ np.linalg.qr(rng.normal(size=shape))[0].T
+    if not 0 <= noise < np.inf:
+        raise ValueError(f"noise must be finite and not negative, not {noise!r}")
     if noise:
         points += rng.normal(scale=noise, size=points.shape)
     return points
+
+
+def _shape(n_samples: int, dimension: int) -> tuple[int, int]:
+    return whole_number("n_samples", n_samples, 1), whole_number("dimension", dimension, 1)
 
 
 def cube(
@@ -35,7 +41,7 @@ def cube(
     that many columns, and `noise` is the deviation of Gaussian noise added to each.
     """
     rng = np.random.default_rng(rng)
-    return _embed(rng.random((n_samples, dimension)), n_features, noise, rng)
+    return _embed(rng.random(_shape(n_samples, dimension)), n_features, noise, rng)
 
 
 def gaussian(
@@ -48,7 +54,7 @@ def gaussian(
 ) -> Array:
     """Standard normal points: the pure noise of section 3.2 of Asensio Ramos et al. (2007)."""
     rng = np.random.default_rng(rng)
-    return _embed(rng.normal(size=(n_samples, dimension)), n_features, noise, rng)
+    return _embed(rng.normal(size=_shape(n_samples, dimension)), n_features, noise, rng)
 
 
 def sphere(
@@ -61,7 +67,7 @@ def sphere(
 ) -> Array:
     """Uniform points on the surface of a unit ball, in `dimension` + 1 columns."""
     rng = np.random.default_rng(rng)
-    points = gaussian(n_samples, dimension + 1, rng=rng)
+    points = gaussian(n_samples, whole_number("dimension", dimension, 1) + 1, rng=rng)
     return _embed(points / np.linalg.norm(points, axis=1, keepdims=True), n_features, noise, rng)
 
 
@@ -70,6 +76,7 @@ def swiss_roll(
 ) -> Array:
     """A sheet of dimension 2, rolled up in 3 columns."""
     rng = np.random.default_rng(rng)
+    whole_number("n_samples", n_samples, 1)
     turn, height = rng.uniform(1.5 * np.pi, 4.5 * np.pi, n_samples), rng.uniform(0, 21, n_samples)
     points = np.column_stack([turn * np.cos(turn), height, turn * np.sin(turn)])
     return _embed(points, n_features, noise, rng)
@@ -96,8 +103,10 @@ def shifted_profiles(
     if profile is None:
         profile = stokes_profiles(1, n_wavelengths=231, rng=0).stokes[0, 0]
     profile = np.asarray(profile, np.float64)
+    if profile.ndim != 1:
+        raise ValueError(f"profile must be 1-D, not of shape {profile.shape}")
     pixels = np.arange(len(profile))
-    shifts = rng.normal(size=(n_samples, 1))
+    shifts = rng.normal(size=_shape(n_samples, 1))
     profiles = CubicSpline(pixels, profile)(pixels - shifts)
     if vertical != "none":
         # As large as the change that a shift of one pixel makes, so that neither dominates.
@@ -121,6 +130,7 @@ def stokes_profiles(
     azimuth, so neither can exceed dimension 7. `noise` is in units of the continuum.
     """
     rng = np.random.default_rng(rng)
+    whole_number("n_samples", n_samples, 1)
     parameters = {
         "field": rng.uniform(0, 2500, n_samples),
         "inclination": np.degrees(np.arccos(rng.uniform(-1, 1, n_samples))),

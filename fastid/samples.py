@@ -1,5 +1,6 @@
 """Any array-like as rows of real numbers, and the way back to the caller's shape."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import prod
 from numbers import Integral
@@ -77,15 +78,30 @@ def _merge(array: NDArray[Any]) -> NDArray[Any]:
     return as_strided(array, shape, (*strides[-2:], array.strides[-1]), writeable=False)
 
 
+def _may_hide_a_mask(data: Any) -> bool:
+    # A list that starts with a plain number is a row, and is not looked through.
+    return hasattr(data, "mask") or (
+        isinstance(data, list | tuple)
+        and not (data and isinstance(data[0], float | int))
+        and any(map(_may_hide_a_mask, data))
+    )
+
+
+def _stack(parts: Iterable[Any], axis: int) -> tuple[NDArray[Any], Any]:
+    pairs = [_values_and_mask(part) for part in parts]
+    masks = [np.broadcast_to(False if mask is None else mask, part.shape) for part, mask in pairs]
+    return np.stack([part for part, _ in pairs], axis), np.stack(masks, axis)
+
+
 def _values_and_mask(data: Any) -> tuple[NDArray[Any], Any]:
     if type(data) is np.ndarray:
         return data, None
     if hasattr(data, "tocsr"):
         raise ValueError("sparse matrices are not supported; convert with .toarray()")
-    if isinstance(data, list | tuple) and any(hasattr(row, "mask") for row in data):
-        rows = [_values_and_mask(row) for row in data]
-        masks = [np.broadcast_to(False if mask is None else mask, row.shape) for row, mask in rows]
-        return np.array([row for row, _ in rows]), np.array(masks)
+    if isinstance(data, list | tuple) and _may_hide_a_mask(data):
+        return _stack(data, 0)
+    if hasattr(data, "itercols"):  # an astropy Table
+        return _stack(data.itercols(), -1)
     if hasattr(data, "iloc"):  # pandas, whose own missing value is not a number
         values = data.to_numpy()
         return (data.to_numpy(na_value=np.nan) if values.dtype == object else values), None
@@ -118,6 +134,8 @@ def as_samples(data: Any, axis: int, *, one_row_allowed: bool = False) -> Sample
     if values.size == 0 and not (one_row_allowed and values.ndim > 1):
         raise ValueError(f"the samples are empty: no rows or no columns in shape {values.shape}")
     if values.ndim < (1 if one_row_allowed else 2):
+        if values.ndim == 0 and values.dtype == object:
+            raise ValueError(f"the samples must be an array, not {type(data).__name__}")
         _as_real(values)
         raise ValueError(
             f"the samples are {values.ndim}-D, but need an axis of rows and an axis of features; "
@@ -134,5 +152,10 @@ def as_samples(data: Any, axis: int, *, one_row_allowed: bool = False) -> Sample
     values = _as_real(values)
     if mask is None or not np.any(mask):
         return Samples(values if axis == -1 else np.moveaxis(values, axis, -1), None)
-    mask = np.broadcast_to(np.asarray(mask, dtype=bool), values.shape)
+    mask = np.asarray(mask, dtype=bool)
+    if mask.shape == np.moveaxis(values, axis, -1).shape[:-1]:  # one flag a row
+        mask = np.expand_dims(mask, axis)
+    elif mask.shape not in ((), values.shape):
+        raise ValueError(f"a mask of shape {mask.shape} does not fit samples of {values.shape}")
+    mask = np.broadcast_to(mask, values.shape)
     return Samples(np.moveaxis(values, axis, -1), np.moveaxis(mask, axis, -1))

@@ -82,6 +82,10 @@ def test_ties_go_to_the_lower_index():
     assert fastid.knn(grid, 6).indices[12].tolist() == [7, 11, 13, 17, 6, 8]
 
 
+def test_a_tiny_value_leaves_room_for_ordinary_queries():
+    assert fastid.Index([[1.0], [2.0], [1e-300]]).query([1e6], 1).distances == 999_998
+
+
 def test_very_many_copies():
     rng = np.random.default_rng(0)
     X = np.vstack([np.zeros((100_000, 3)), rng.normal(size=(1000, 3)), np.ones((100_000, 3))])

@@ -9,6 +9,7 @@ import reference
 import scipy.sparse
 from astropy import units
 from astropy.nddata import NDData
+from astropy.table import Table
 from astropy.utils.masked import Masked
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -91,6 +92,9 @@ MISSING = {
     "masked rows": lambda cube, mask: list(np.ma.array(with_fill(cube, mask), mask=mask)),
     "NDData": lambda cube, mask: NDData(with_fill(cube, mask), mask=mask),
     "Masked": lambda cube, mask: Masked(with_fill(cube, mask) * units.m, mask=mask),
+    "Table": lambda cube, mask: Table(np.ma.array(with_fill(cube, mask), mask=mask)),
+    "row mask": lambda cube, mask: NDData(with_fill(cube, mask), mask=mask.any(axis=1)),
+    "nested": lambda cube, mask: [list(np.ma.array(with_fill(cube, mask), mask=mask))],
     "NA": lambda cube, mask: pd.DataFrame(cube).convert_dtypes().mask(mask),
 }
 
@@ -104,8 +108,8 @@ def test_missing_rows_are_left_out_and_counted(cube, kind):
     assert len(caught) == 1
     assert caught[0].filename == __file__
     assert (found.n_samples, found.n_duplicates, found.n_invalid) == (295, 0, 5)
-    assert np.isnan(found.local[:5]).all()
-    assert_allclose(found.local[5:], fastid.mle(cube[5:]).local, rtol=1e-12)
+    assert np.isnan(found.local.ravel()[:5]).all()
+    assert_allclose(found.local.ravel()[5:], fastid.mle(cube[5:]).local, rtol=1e-12)
 
 
 @pytest.mark.parametrize("n_repeats", [1, 30])
@@ -159,6 +163,17 @@ def test_few_levels_give_a_finite_estimate_and_a_warning(estimate):
         assert 2 < estimate(X) < 4
 
 
+@pytest.mark.filterwarnings("ignore::fastid.FastidWarning")
+@pytest.mark.parametrize(("levels", "n_columns"), [(8, 4), (256, 2)])
+@pytest.mark.parametrize("rescale", [lambda L: (L / 255).astype("f4"), lambda L: L * 0.1 + 1e4])
+def test_ties_stay_ties_when_rescaled_and_rounded(levels, n_columns, rescale):
+    L = np.random.default_rng(0).integers(levels, size=(3000, n_columns))
+    assert_allclose(fastid.mle(rescale(L), 4).local, fastid.mle(L, 4).local, rtol=0.02)
+    assert_allclose(
+        fastid.mle_curve(rescale(L), 9).direct, fastid.mle_curve(L, 9).direct, rtol=1e-3
+    )
+
+
 @every_estimator
 def test_one_column(estimate):
     assert estimate(np.random.default_rng(0).random((2000, 1))) == pytest.approx(1, abs=0.03)
@@ -188,7 +203,7 @@ def dead_column():
         (np.zeros((50, 2), "M8[s]"), "real numbers"),
         (scipy.sparse.eye(50), "sparse"),
         (np.arange(50.0), "1-D"),
-        (None, "0-D"),
+        (None, "not NoneType"),
         (np.broadcast_to(0.0, (2**31, 2)), "past the limit"),
         (np.r_[np.eye(30) * 1e-200, np.eye(30) * 1e200], "orders of magnitude"),
     ],

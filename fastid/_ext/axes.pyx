@@ -136,7 +136,7 @@ cdef Axes principal_axes(
 ) noexcept nogil:
     """At most `wanted` axes: fewer if the sample has lower rank, unless all are wanted."""
     cdef int64_t i, step, n_columns = rows.n_columns, width = ceil_div(wanted, TILE) * TILE
-    cdef int64_t n_samples = min(n_which, max(3 * wanted, min(n_which // 16, <int64_t>MOST_SAMPLES)))
+    cdef int64_t n_samples = min(n_which, max(3 * wanted, n_which // 16), <int64_t>MOST_SAMPLES)
     cdef Axes axes = Axes(<double*>allocate(job, 8 * 2 * wanted * n_columns), wanted, 0)
     cdef double* sample = <double*>allocate(job, 8 * (n_samples + 1) * n_columns)
     cdef double* basis = <double*>allocate_zeros(job, 8 * n_columns * width)

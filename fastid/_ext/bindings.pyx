@@ -65,7 +65,7 @@ cdef class Call:
             raise FloatingPointError
         raise ValueError(
             "the values span too many orders of magnitude for float64 to hold their distances; "
-            "look for fill values such as 1e308, and mask them")
+            "mask or round away extremes such as 1e308 or 1e-300")
 
 
 cpdef require_memory(double size):

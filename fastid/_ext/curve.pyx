@@ -1,15 +1,15 @@
 """The Levina-Bickel estimator at every k, from one sort of each row's distances."""
 
-from libc.float cimport DBL_EPSILON, DBL_MIN
-from libc.math cimport NAN, sqrt
+from libc.float cimport DBL_MIN
+from libc.math cimport NAN, fabs, sqrt
 from libc.stdint cimport int32_t
 
 from .job cimport RANGE_TOO_WIDE, allocate, allocate_zeros, fail
 from .kernels cimport OVERRUN, ceil_div, simd
-from .mle cimport TIED_STEPS
 from .neighborhoods cimport reduce_neighborhoods, size_for
 from .reducer cimport COUNTER_SPACING, Reducer
 from .sorting cimport sort, sort_scratch_bytes
+from .ties cimport is_flat, tied_above
 
 
 cdef enum:
@@ -23,6 +23,7 @@ cdef enum:
 
 cdef struct Curve:
     Job* job
+    const Neighborhoods* source
     int64_t stride
     double* totals  # [thread][N_TOTALS][stride], from k = 3
     char* scratch
@@ -35,14 +36,13 @@ cdef void add_row(
 ) noexcept nogil:
     cdef Curve* curve = <Curve*>state
     cdef double* logs = <double*>(curve.scratch + thread * curve.scratch_bytes)
-    cdef double tied = <double>TIED_STEPS * DBL_EPSILON
     cdef int64_t k, last = min(n - 1, <int64_t>TIES_CHECKED)
     sort(squared, NULL, n, logs)
     if squared[1] < DBL_MIN:
         fail(curve.job, RANGE_TOO_WIDE)
         return
     for k in range(1, last):
-        curve.n_tied[thread * COUNTER_SPACING] += squared[k] > (1 - tied) * squared[last]
+        curve.n_tied[thread * COUNTER_SPACING] += squared[k] > tied_above(squared[last])
     simd.logarithms(squared + 1, n - 1, 1 / (sqrt(squared[1]) * sqrt(squared[n - 1])), logs + 1)
     # S_k = S_(k-1) + (k - 1) log(T_k / T_(k-1)), whose terms are never negative.
     cdef double total = 0, weight = 0
@@ -50,7 +50,11 @@ cdef void add_row(
         weight += 0.5
         total += weight * (logs[k] - logs[k - 1])
         logs[k - 1] = total
-    simd.accumulate(logs + 2, n - 3, tied, curve.totals + thread * N_TOTALS * curve.stride,
+    for k in range(3, n):
+        if not is_flat(curve.source, row, logs[k - 1] / (k - 1), squared[k]):
+            break
+        logs[k - 1] = -fabs(logs[k - 1])
+    simd.accumulate(logs + 2, n - 3, curve.totals + thread * N_TOTALS * curve.stride,
                     curve.stride)
 
 
@@ -79,7 +83,7 @@ cdef double estimate_curve(
     cdef int64_t k, n_tied = 0, stride = ceil_div(k_max + OVERRUN, 8) * 8 | 8
     cdef int64_t scratch_bytes = sort_scratch_bytes(k_max + OVERRUN)
     cdef Curve curve = Curve(
-        job, stride, <double*>allocate_zeros(job, 8 * N_TOTALS * stride * job.n_threads),
+        job, source, stride, <double*>allocate_zeros(job, 8 * N_TOTALS * stride * job.n_threads),
         <char*>allocate(job, scratch_bytes * job.n_threads), scratch_bytes,
         <int64_t*>allocate_zeros(job, 8 * COUNTER_SPACING * job.n_threads))
     cdef double count

@@ -155,7 +155,7 @@ cdef void reduce_densely(
     cdef double cycles = dense.n_queries * n_distinct * (20 + n_columns / 8.0)
     cdef int n_threads = threads_for(job, cycles)
     cdef int64_t n_blocks = n_threads * ceil_div(
-        dense.n_queries, n_threads * min(most_queries(points), <int64_t>LARGEST_BLOCK))
+        dense.n_queries, n_threads * max(1, min(most_queries(points), <int64_t>LARGEST_BLOCK)))
     # The product kernel takes rows four or six at a time.
     dense.block_size = ceil_div(dense.n_queries, 2 * n_blocks) * 2
     cdef bint whole = chosen == NULL and n_distinct <= MOST_GRAM_ROWS

@@ -50,7 +50,8 @@ cdef Gram make_gram(
     Job* job, const Rows* rows, const int32_t* which, int64_t n_which, const double* origin
 ) noexcept nogil:
     cdef int64_t n_tiles = ceil_div(n_which, TILE), n_pairs = n_tiles * (n_tiles + 1) // 2
-    cdef int64_t widest = min(rows.n_columns, ceil_div(SLAB_BYTES, 8 * TILE * n_tiles * PIECE) * PIECE)
+    cdef int64_t widest = min(
+        rows.n_columns, ceil_div(SLAB_BYTES, 8 * TILE * n_tiles * PIECE) * PIECE)
     cdef int64_t stride = n_tiles * TILE + 8
     cdef Slab slab = Slab(
         Gram(<double*>allocate_zeros(job, 8 * n_tiles * TILE * stride),

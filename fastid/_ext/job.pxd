@@ -15,9 +15,9 @@ ctypedef void (*Task)(void* context, int64_t index, int thread) noexcept nogil
 
 
 cdef struct Block:
+    # The header of an allocation.
     Block* previous
     Block* next
-    void* start
     int64_t size
 
 

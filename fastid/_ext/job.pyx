@@ -6,10 +6,10 @@ set just returns. Only the calling thread allocates; tasks never do.
 
 from cython.parallel cimport prange, threadid
 from libc.math cimport ceil
-from libc.stdint cimport uintptr_t
 from libc.stdio cimport FILE, fclose, fopen, fscanf
-from libc.stdlib cimport free, getenv, malloc
+from libc.stdlib cimport free, getenv
 from libc.string cimport memset
+from posix.stdlib cimport posix_memalign
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 
@@ -35,7 +35,6 @@ cdef enum:
     CYCLES_PER_THREAD = 50_000  # less work than this does not repay a barrier
 
 cdef double WATCH_PERIOD = 0.1
-cdef int64_t machine_memory = <int64_t>sysconf(_SC_PAGESIZE) * sysconf(_SC_PHYS_PAGES)
 
 
 cdef double read_number(const char* path, const char* pattern) noexcept nogil:
@@ -58,6 +57,15 @@ cdef int read_cpu_quota() noexcept nogil:
     return <int>ceil(quota / period) if quota > 0 and period > 0 else 0
 
 
+cdef double read_memory_limit() noexcept nogil:
+    """The machine's memory, or a container's share of it."""
+    cdef double machine = <double>sysconf(_SC_PAGESIZE) * sysconf(_SC_PHYS_PAGES)
+    cdef double share = max(read_number("/sys/fs/cgroup/memory.max", "%lf"),
+                            read_number("/sys/fs/cgroup/memory/memory.limit_in_bytes", "%lf"))
+    return share if 0 < share < machine else machine
+
+
+cdef double memory_limit = read_memory_limit()
 cdef int cpu_quota = read_cpu_quota()
 fastid_survive_fork()
 has_openmp = FASTID_OPENMP
@@ -107,7 +115,7 @@ cdef bint require(Job* job, double size) noexcept nogil:
     """Fails the job if it cannot fit: the system would promise the memory, then kill us."""
     if not job.status:
         job.bytes_wanted = job.bytes_held + size
-        if 0 < machine_memory < job.bytes_wanted:
+        if 0 < memory_limit < job.bytes_wanted:
             fail(job, NO_MEMORY)
     return not job.status
 
@@ -116,21 +124,19 @@ cdef void* allocate(Job* job, int64_t size) noexcept nogil:
     """Aligned memory, or NULL once the job has failed."""
     if not require(job, size):
         return NULL
-    cdef uintptr_t alignment = HUGE_PAGE if size >= HUGE_PAGE else CACHE_LINE
-    cdef void* start = malloc(size + sizeof(Block) + alignment)
-    if start == NULL:
+    cdef Block* block
+    if posix_memalign(<void**>&block, HUGE_PAGE if size >= HUGE_PAGE else CACHE_LINE,
+                      CACHE_LINE + size):
         fail(job, NO_MEMORY)
         return NULL
-    cdef Block* block = <Block*>(
-        (<uintptr_t>start + sizeof(Block) + alignment - 1) & ~(alignment - 1)) - 1
     if size >= HUGE_PAGE:
-        fastid_prefer_huge_pages(block + 1, size)
-    block[0] = Block(previous=NULL, next=job.blocks, start=start, size=size)
+        fastid_prefer_huge_pages(block, size)
+    block[0] = Block(previous=NULL, next=job.blocks, size=size)
     if job.blocks != NULL:
         job.blocks.previous = block
     job.blocks = block
     job.bytes_held += size
-    return block + 1
+    return <char*>block + CACHE_LINE
 
 
 cdef void* allocate_zeros(Job* job, int64_t size) noexcept nogil:
@@ -143,7 +149,7 @@ cdef void* allocate_zeros(Job* job, int64_t size) noexcept nogil:
 cdef void release(Job* job, void* memory) noexcept nogil:
     if memory == NULL:
         return
-    cdef Block* block = <Block*>memory - 1
+    cdef Block* block = <Block*>(<char*>memory - CACHE_LINE)
     if block.previous == NULL:
         job.blocks = block.next
     else:
@@ -151,13 +157,13 @@ cdef void release(Job* job, void* memory) noexcept nogil:
     if block.next != NULL:
         block.next.previous = block.previous
     job.bytes_held -= block.size
-    free(block.start)
+    free(block)
 
 
 cdef void release_since(Job* job, const void* mark) noexcept nogil:
     """Releases all that was allocated since `job.blocks` was `mark`."""
     while job.blocks != mark:
-        release(job, job.blocks + 1)
+        release(job, <char*>job.blocks + CACHE_LINE)
 
 
 cdef void fail(Job* job, Status status) noexcept nogil:

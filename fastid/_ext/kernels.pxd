@@ -77,8 +77,7 @@ cdef extern from "simd/kernels.h" nogil:
         void (*logarithms)(
             const double* values, int64_t n, double scale, double* out) noexcept nogil
         void (*accumulate)(
-            const double* values, int64_t n, double floor, double* totals,
-            int64_t stride) noexcept nogil
+            const double* values, int64_t n, double* totals, int64_t stride) noexcept nogil
 
     const Kernels* supported_kernels "fastid_supported_kernels"(int rank)
 

@@ -4,11 +4,6 @@ from .job cimport Job
 from .neighborhoods cimport Neighborhoods
 
 
-cdef enum:
-    # Squared distances this few float64 steps apart differ only by the data's rounding.
-    TIED_STEPS = 1 << 16
-
-
 cdef struct Estimate:
     double inverse  # eq. 5
     double direct  # eq. 4

@@ -3,7 +3,7 @@
 Each query gives S, the sum over j < k of log(T_k / T_j).
 """
 
-from libc.math cimport M_LN2, NAN, frexp, log, sqrt
+from libc.math cimport M_LN2, NAN, fabs, frexp, log, sqrt
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -12,10 +12,12 @@ from .kernels cimport ceil_div
 from .neighborhoods cimport count_distinct, reduce_neighborhoods, size_for
 from .points cimport INVALID
 from .reducer cimport COUNTER_SPACING, Reducer
+from .ties cimport is_flat, tied_above
 
 
 cdef enum:
     ROWS_PER_TASK = 1 << 13
+    PRIOR_QUERIES = 10
     BLOCK = 512  # ratios of mantissas whose product cannot overflow
 
 
@@ -35,7 +37,7 @@ cdef struct Summation:
     Job* job
     const Neighborhoods* source
     int64_t k
-    double* local  # holds S until the search is over
+    double* local  # holds S until the search is over, negated if the row is flat
     int64_t* n_tied
     Part* parts
 
@@ -57,7 +59,8 @@ cdef void sum_logs(
     cdef int64_t i, block, n_tied = -1, n_zero = 0
     for i in range(n):
         furthest = max(furthest, bits[i])
-    cdef double reciprocal = 1 / mantissa(furthest)
+    cdef double reciprocal = 1 / mantissa(furthest), radius = (<double*>&furthest)[0]
+    cdef double tied = tied_above(radius)
     # The row's distance from itself is 0, and its mantissa of 1 is cancelled here.
     cdef double product = mantissa(furthest)
     cdef int64_t exponent = -(n - 1) * <int64_t>(furthest >> 52)
@@ -68,19 +71,25 @@ cdef void sum_logs(
             exponent += carried
         for i in range(block * BLOCK, min((block + 1) * BLOCK, n)):
             n_zero += bits[i] >> 52 == 0
-            n_tied += furthest - bits[i] < TIED_STEPS
+            n_tied += squared[i] > tied
             exponent += bits[i] >> 52
             product *= mantissa(bits[i]) * reciprocal
     if n_zero > 1:
         fail(summation.job, RANGE_TOO_WIDE)
-    summation.local[row] = -0.5 * (log(product) + exponent * M_LN2) if n_tied < n - 2 else 0
+    cdef double total = max(-0.5 * (log(product) + exponent * M_LN2), 0.0)
+    summation.local[row] = (
+        -total if is_flat(summation.source, row, total / (n - 2), radius) else total)
     summation.n_tied[thread * COUNTER_SPACING] += n_tied
+
+
+cdef inline int64_t task_end(const Summation* summation, int64_t task) noexcept nogil:
+    return min((task + 1) * ROWS_PER_TASK, summation.source.n_rows)
 
 
 cdef void clear_rows(void* context, int64_t task, int thread) noexcept nogil:
     cdef Summation* summation = <Summation*>context
     cdef int64_t row
-    for row in range(task * ROWS_PER_TASK, min((task + 1) * ROWS_PER_TASK, summation.source.n_rows)):
+    for row in range(task * ROWS_PER_TASK, task_end(summation, task)):
         summation.local[row] = NAN
 
 
@@ -95,16 +104,16 @@ cdef void sum_rows(void* context, int64_t task, int thread) noexcept nogil:
     cdef double value
     cdef int64_t row
     memset(&part, 0, sizeof(Part))
-    for row in range(task * ROWS_PER_TASK, min((task + 1) * ROWS_PER_TASK, summation.source.n_rows)):
+    for row in range(task * ROWS_PER_TASK, task_end(summation, task)):
         value = summation.local[row]
         if value != value:
             continue
         part.n_queries += 1
+        add(&part.sums, fabs(value), value * value)
         if value <= 0:
             part.n_flat += 1
             summation.local[row] = NAN
             continue
-        add(&part.sums, value, value * value)
         value = (summation.k - 2) / value
         add(&part.locals, value, value * value)
         summation.local[row] = value
@@ -115,18 +124,22 @@ cdef void copy_to_repeats(void* context, int64_t task, int thread) noexcept nogi
     cdef Summation* summation = <Summation*>context
     cdef const int32_t* twins = summation.source.points.twins
     cdef int64_t row
-    for row in range(task * ROWS_PER_TASK, min((task + 1) * ROWS_PER_TASK, summation.source.n_rows)):
+    for row in range(task * ROWS_PER_TASK, task_end(summation, task)):
         if twins[row] != row and twins[row] != INVALID:
             summation.local[row] = summation.local[twins[row]]
 
 
-cdef double relative_error(Moments moments, int64_t n, double overlap) noexcept nogil:
+cdef double relative_error(Moments moments, int64_t n, int64_t k, double overlap) noexcept nogil:
     """The standard error of a mean over queries, as a share of that mean.
 
-    `overlap` is what shared neighbours add to the relative variance of one query.
+    `overlap` is what shared neighbours add to the relative variance of one query, in
+    units of 1 / (k - 1): the relative variance of S for evenly spread points.
     """
-    cdef double spread = max(n * moments.squares / (moments.sum * moments.sum) - 1, 0.0)
-    return sqrt(max(spread + overlap, spread / 2) / n)
+    cdef double even = 1.0 / (k - 1)
+    cdef double scatter = max(n * moments.squares / (moments.sum * moments.sum) - 1, 0.0) * n
+    # A few queries say little of their scatter, so it starts from that of even points.
+    cdef double spread = (scatter + PRIOR_QUERIES * even) / (n - 1 + PRIOR_QUERIES)
+    return sqrt(max(spread + overlap * even, spread / 2) / n)
 
 
 cdef void estimate_mle(
@@ -159,12 +172,11 @@ cdef void estimate_mle(
     cdef int64_t n = total.n_queries, n_local = n - total.n_flat
     estimate.n_flat = total.n_flat
     estimate.tied_share = n_tied / (n * (k - 1.0))
-    estimate.inverse = n * (k - 1.0) / total.sums.sum
+    estimate.inverse = n * (k - 1.0) / total.sums.sum if n_local else NAN
     estimate.direct = total.locals.sum / n_local
-    # Overlaps are multiples of 1 / (k - 1), the relative variance of S for evenly spread
-    # points. They were fitted to simulations: see docs/mle.md.
-    cdef double unit = n / (count_distinct(source) * (k - 1.0))
+    # The overlaps were fitted to simulations: see docs/mle.md.
+    cdef double share = <double>n / count_distinct(source)
     estimate.inverse_error = estimate.inverse * relative_error(
-        total.sums, n, unit * (1 - 0.75 / sqrt(k)))
+        total.sums, n, k, share * (1 - 0.75 / sqrt(k)))
     estimate.direct_error = estimate.direct * relative_error(
-        total.locals, n_local, unit * (1 - 3.3 / (max(estimate.inverse, 1.0) + 1.5)))
+        total.locals, n_local, k, share * (1 - 3.3 / (max(estimate.inverse, 1.0) + 1.5)))

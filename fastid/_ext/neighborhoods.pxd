@@ -15,7 +15,7 @@ cdef struct Neighborhoods:
     int64_t n_rows
     int64_t n_queries  # fewer than the distinct rows: a random sample of them
     uint64_t seed
-    int64_t n_distances  # on return, the float32 distances evaluated
+    int64_t n_distances  # on return, how many were evaluated, roughly or exactly
 
 
 cdef int64_t count_distinct(const Neighborhoods* source) noexcept nogil

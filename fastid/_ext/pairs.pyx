@@ -31,8 +31,9 @@ cdef struct Tournament:
 
 
 cdef bint pairs_pay(const Tree* tree, int64_t k) noexcept nogil:
+    cdef int64_t leaf_bytes = TILE * lane_bytes(k) + sizeof(Batch)
     return (tree.rows.n_columns >= FEWEST_COLUMNS and tree.n_rows > 8 * k
-            and tree.n_leaves * (TILE * <double>lane_bytes(k) + sizeof(Batch)) <= <double>LIST_BUDGET)
+            and tree.n_leaves <= LIST_BUDGET // leaf_bytes)
 
 
 cdef void start_leaf(void* context, int64_t leaf, int thread) noexcept nogil:

@@ -10,10 +10,11 @@ from .rows cimport gather_scattered, read_row
 
 
 cdef enum:
-    NOT_FINITE = 0x7ff00000  # upper word of a float64
+    INFINITY_WORD = 0x7ff00000  # upper word of a float64
     # Squares of differences are normal numbers for magnitudes between these powers of two.
     LEAST_EXPONENT = -450
     GREATEST_EXPONENT = 480
+    RAISED_EXPONENT = 300  # scaling up stops here, which leaves room for larger queries
     LOOK_AHEAD = 512
 
 
@@ -53,7 +54,7 @@ cdef void hash_rows(void* context, int64_t task, int thread) noexcept nogil:
         extremes[0], extremes[1] = tally.extremes[0], tally.extremes[1]
         census.hashes[row] = <uint32_t>scramble(simd.fingerprint(
             read_row(rows, row, scratch), census.salts, rows.n_columns, extremes))
-        if extremes[1] >= NOT_FINITE or (census.masked != NULL and census.masked[row]):
+        if extremes[1] >= INFINITY_WORD or (census.masked != NULL and census.masked[row]):
             twins[row] = INVALID
             tally.n_invalid += 1
         else:
@@ -132,10 +133,10 @@ cdef void choose_scale(Points* points, uint32_t least, uint32_t greatest) noexce
     """Scales as little as will do, which for ordinary data is not at all."""
     cdef int top = <int>(greatest >> 20) - 1022
     cdef int bottom = 0 if least == UINT32_MAX else <int>((least + 1) >> 20) - 1023
-    # The room above GREATEST_EXPONENT is left for queries, unless small values need it.
+    cdef int shift = max(0, min(LEAST_EXPONENT - bottom, RAISED_EXPONENT - top))
     cdef int ceiling = 509 - <int>(log2(points.rows.n_columns) / 2 + 1)
-    cdef int shift = min(
-        max(min(0, GREATEST_EXPONENT - top), LEAST_EXPONENT - bottom), ceiling - top)
+    if top > GREATEST_EXPONENT:
+        shift = min(max(GREATEST_EXPONENT - top, LEAST_EXPONENT - bottom), ceiling - top, 0)
     points.rows.scale = ldexp(1, shift)
     points.largest = ldexp(1, max(top + shift, <int>LEAST_EXPONENT))
 

@@ -57,7 +57,9 @@ cdef inline void gather(
                 out[i] = __builtin_bswap64(out[i])
 
 
-cdef inline void pack(const Rows* rows, const char* source, int64_t count, void* out) noexcept nogil:
+cdef inline void pack(
+    const Rows* rows, const char* source, int64_t count, void* out
+) noexcept nogil:
     """Puts values side by side, in native byte order."""
     if rows.item_size == 1:
         gather(rows, source, count, <uint8_t*>out)

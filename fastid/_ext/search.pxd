@@ -6,8 +6,7 @@ from .rows cimport Rows
 from .tree cimport Tree
 
 
-# Each returns the number of float32 distances that it evaluated.
 cdef int64_t search_own(
     Job* job, const Tree* tree, const uint8_t* chosen, Reducer reducer) noexcept nogil
-cdef int64_t search_others(
+cdef void search_others(
     Job* job, const Tree* tree, const Rows* queries, Reducer reducer) noexcept nogil

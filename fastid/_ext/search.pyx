@@ -68,7 +68,7 @@ cdef int64_t run_search(Job* job, Search* search) noexcept nogil:
 cdef int64_t search_own(
     Job* job, const Tree* tree, const uint8_t* chosen, Reducer reducer
 ) noexcept nogil:
-    """Queries the tree's own rows: all, or those flagged in `chosen`."""
+    """Queries the tree's own rows: all, or those flagged in `chosen`. Returns the keys made."""
     cdef Search search
     cdef int64_t position
     if job.status:
@@ -148,13 +148,13 @@ cdef void order_by_home(Job* job, Search* search) noexcept nogil:
     search.homes = homes
 
 
-cdef int64_t search_others(
+cdef void search_others(
     Job* job, const Tree* tree, const Rows* queries, Reducer reducer
 ) noexcept nogil:
     """Queries rows of another set, which must have the scale of the tree's."""
     cdef Search search
     if queries.n_rows == 0:
-        return 0
+        return
     search.job, search.tree, search.reducer, search.source = job, tree, reducer, queries
     search.n_queries = queries.n_rows
     search.which = <int32_t*>allocate(job, 4 * queries.n_rows)
@@ -163,4 +163,4 @@ cdef int64_t search_others(
         queries.n_rows * (100 + 4.0 * queries.n_columns))
     if queries.n_rows > TILE and tree.method != BRUTE:
         order_by_home(job, &search)
-    return run_search(job, &search)
+    run_search(job, &search)

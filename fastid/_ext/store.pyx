@@ -102,14 +102,11 @@ cdef void store_row(
         rank += 1
 
 
-cdef int64_t store_neighbors(
+cdef void store_neighbors(
     Job* job, const Index* index, const Rows* queries, int64_t k, double* distances,
     int64_t* indices
 ) noexcept nogil:
-    """Fills two [n_queries][k] arrays. With no `queries`, finds each row's nearest others.
-
-    Returns the number of float32 distances evaluated.
-    """
+    """Fills two [n_queries][k] arrays. With no `queries`, finds each row's nearest others."""
     cdef Store store = Store(job, index, queries == NULL, k, distances, indices, NULL,
                              sort_scratch_bytes(k + 1))
     cdef Reducer reducer = Reducer(store_row, &store, min(k + store.own, index.points.n_distinct))
@@ -120,7 +117,8 @@ cdef int64_t store_neighbors(
              k + (index.tree.n_rows // 16 if index.tree.method == BRUTE else 0))
     store.scratch = <char*>allocate(job, job.n_threads * store.scratch_bytes)
     if store.own:
-        return search_own(job, &index.tree, NULL, reducer)
-    scaled = queries[0]
-    scaled.scale = index.points.rows.scale
-    return search_others(job, &index.tree, &scaled, reducer)
+        search_own(job, &index.tree, NULL, reducer)
+    else:
+        scaled = queries[0]
+        scaled.scale = index.points.rows.scale
+        search_others(job, &index.tree, &scaled, reducer)

@@ -29,7 +29,7 @@ def run(options: Namespace) -> None:
     check_writable(path, FIGURE_SUFFIXES, options.overwrite)
     stokes = datasets.stokes_profiles(N_PROFILES, noise=NOISE, rng=0).stokes
     title = f"{N_PROFILES:,} Milne-Eddington profiles of Fe I 630 nm"
-    lines = [f"{title}: {stokes.shape[-1]} wavelengths, 9 free parameters"]
+    lines = [f"{title}: {stokes.shape[-1]} wavelengths, drawn from 9 parameters"]
     figure, (ax,) = new_figure(1, title)
     fields = {}
     for name in "IV":

@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def _read_samples(path: Path, key: str | None, axis: int | None) -> NDArray[Any]:
     """The file's array with its feature axis last."""
     array = read_array(path, key)
-    if axis is None and sum(size > 1 for size in array.shape) > 2:
+    if axis is None and array.ndim > 2 and (array.squeeze().ndim > 2 or array.shape[-1] == 1):
         choices = ", ".join(f"--axis {i} ({size} values)" for i, size in enumerate(array.shape))
         raise ValueError(f"{path} has shape {array.shape}; name its feature axis: {choices}")
     try:
@@ -63,15 +63,18 @@ def _join(paths: list[Path], arrays: list[NDArray[Any]]) -> NDArray[Any]:
     return np.concatenate([array.reshape(-1, array.shape[-1]) for array in arrays])
 
 
-def _check_outputs(options: Namespace) -> None:
+def _check_options(options: Namespace) -> None:
     for path, suffixes in ((options.plot, FIGURE_SUFFIXES), (options.output, LOCAL_WRITERS)):
         if path is None:
             continue
         if path.exists() and any(file.exists() and path.samefile(file) for file in options.files):
             raise ValueError(f"cannot write {path}: it is an input")
         check_writable(path, suffixes, options.overwrite)
-    if options.k_max is not None:
-        whole_number("--k-max", options.k_max, 3)
+    if options.k_max is not None and options.plot is None:
+        raise ValueError("--k-max sets where the drawn curve ends, so it needs --plot")
+    for name, least in {"k": 3, "k_max": 3, "seed": 0, "threads": 1}.items():
+        if getattr(options, name) is not None:
+            whole_number("--" + name.replace("_", "-"), getattr(options, name), least)
 
 
 def _draw(
@@ -94,7 +97,7 @@ def _draw(
 
 
 def run(options: Namespace) -> None:
-    _check_outputs(options)
+    _check_options(options)
     arrays = [_read_samples(path, options.key, options.axis) for path in options.files]
     samples = _join(options.files, arrays)
     settings = {"sample": options.sample, "rng": options.seed, "n_threads": options.threads}

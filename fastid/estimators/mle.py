@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..options import Progress, Seed, one_of, thread_count, whole_number
-from .neighborhoods import find_neighborhoods
+from .neighborhoods import Neighborhoods, find_neighborhoods
 
 if TYPE_CHECKING:
     from astropy.table import Table
@@ -56,6 +56,11 @@ class MLEEstimate:
             f"average={self.average!r}, n_samples={self.n_samples}, "
             f"n_duplicates={self.n_duplicates}, n_invalid={self.n_invalid})"
         )
+
+
+def _is_lower_bound(dimension: float, rows: Neighborhoods, k: int) -> bool:
+    """Whether neighbourhoods are over half as wide as the set, where that biases the estimate."""
+    return max(log2(rows.n_samples / k), 3) < dimension < rows.most_dimensions - 0.5
 
 
 def mle(
@@ -109,8 +114,7 @@ def mle(
     return MLEEstimate(
         dimension=dimension,
         stderr=stderr,
-        # Past this, a neighbourhood is over half as wide as the whole set.
-        lower_bound=found["inverse"] > log2(rows.n_samples / k),
+        lower_bound=_is_lower_bound(found["inverse"], rows, k),
         k=k,
         average=average,
         n_samples=rows.n_samples,

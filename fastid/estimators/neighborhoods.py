@@ -31,6 +31,10 @@ class Neighborhoods:
     def n_duplicates(self) -> int:
         return self.samples.n_rows - self.n_samples - self.n_invalid
 
+    @property
+    def most_dimensions(self) -> float:
+        return self.samples.n_columns if isinstance(self.held, Points) else np.inf
+
     def count_queries(self, sample: float | None) -> int:
         if sample is None:
             return self.n_samples
@@ -63,7 +67,7 @@ class Neighborhoods:
         left_out = f" ({self._describe_left_out()})" if self.n_duplicates or self.n_invalid else ""
         return (
             f"k={k} needs more than {k} distinct rows, and there are {self.n_samples}{left_out}; "
-            "give more rows or lower k"
+            "give more rows, or ask for fewer neighbours"
         )
 
     def _describe_left_out(self) -> str:
@@ -91,7 +95,7 @@ class Neighborhoods:
 
 
 def _is_done_search(data: Any) -> bool:
-    if not isinstance(data, tuple) or len(data) != 2:
+    if not isinstance(data, tuple | list) or len(data) != 2:
         return False
     kinds = [part.dtype.kind if isinstance(part, np.ndarray) else "" for part in data]
     return kinds[0] == "f" and kinds[1] in ("i", "u") and data[0].ndim > 1
@@ -100,18 +104,23 @@ def _is_done_search(data: Any) -> bool:
 def _from_done_search(distances: NDArray[Any], indices: NDArray[Any]) -> Neighborhoods:
     samples = as_samples(distances, -1)
     if indices.shape != distances.shape:
-        raise ValueError(f"distances are {distances.shape}, but their indices {indices.shape}")
+        raise ValueError(
+            f"a pair of arrays is read as (distances, indices), but {distances.shape} and "
+            f"{indices.shape} differ; pass the samples alone"
+        )
     n_rows, depth = samples.n_rows, samples.n_columns
     table = np.ascontiguousarray(distances, np.float64).reshape(n_rows, depth)
     in_order = (table[:, 0] >= 0).all() and (table[:, 1:] >= table[:, :-1]).all()
     if not (in_order and np.isfinite(table[:, -1]).all()):
         raise ValueError("neighbour distances must be finite, not negative, and nearest first")
+    indices, rows = indices.reshape(n_rows, depth), np.arange(n_rows)
+    if np.mean(indices[:, 0] == rows) > 0.5:
+        # Other libraries may put a row a rounding error away from itself.
+        table = np.where(indices == rows[:, None], 0, table)
     if table[:, 0].all():
         return Neighborhoods(table, samples, n_rows, 0, depth)
 
     # A zero is the row itself or a repeat. Repeats go, both as rows and as neighbours.
-    indices = indices.reshape(n_rows, depth)
-    rows = np.arange(n_rows)
     twins = np.minimum(np.where(table == 0, indices, n_rows).min(axis=1), rows).astype(np.intp)
     if indices.min() < 0 or indices.max() >= n_rows or not np.array_equal(table[twins], table):
         raise ValueError(

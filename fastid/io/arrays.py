@@ -4,8 +4,10 @@ import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 NUMPY_SUFFIXES = (".npy", ".npz")
@@ -21,7 +23,10 @@ def _choose(shapes: Mapping[str, tuple[int, ...]], key: str | None) -> str:
     names = [name for name in shapes if len(shapes[name]) > 1] if key is None else [key]
     if len(names) == 1 and names[0] in shapes:
         return names[0]
-    choices = ", ".join(f"{name} {shape}" for name, shape in shapes.items()) or "none"
+    choices = (
+        ", ".join(f"{name} {shape}" for name, shape in shapes.items())
+        or "none (tables are not read)"
+    )
     if key is not None:
         raise ChoiceError(f"has no array {key!r} for --key; its arrays are: {choices}")
     if not names:
@@ -29,10 +34,17 @@ def _choose(shapes: Mapping[str, tuple[int, ...]], key: str | None) -> str:
     raise ChoiceError(f"has several arrays; choose one with --key: {choices}")
 
 
+def _stored_shape(archive: ZipFile, name: str) -> tuple[int, ...]:
+    """From the header alone, so that no array but the chosen one is loaded."""
+    with archive.open(f"{name}.npy") as file:
+        first_version = npy.read_magic(file) == (1, 0)
+        return (npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0)(file)[0]
+
+
 def _read_numpy(path: Path, key: str | None) -> NDArray[Any]:
     with path.open("rb") as file:
         # NumPy takes anything else for a pickle, and would suggest loading it as one.
-        if not file.read(6).startswith((np.lib.format.MAGIC_PREFIX, b"PK")):
+        if not file.read(6).startswith((npy.MAGIC_PREFIX, b"PK")):
             raise ValueError("it is not in NumPy's format")
     stored = np.load(path, mmap_mode="r", allow_pickle=False)
     if isinstance(stored, np.ndarray):
@@ -40,9 +52,8 @@ def _read_numpy(path: Path, key: str | None) -> NDArray[Any]:
             raise ChoiceError("holds one unnamed array; leave out --key")
         return stored
     with stored:
-        names = [name for name in stored.files if name == key] or stored.files
-        arrays = {name: np.asarray(stored[name]) for name in names}
-    return arrays[_choose({name: array.shape for name, array in arrays.items()}, key)]
+        shapes = {name: _stored_shape(stored.zip, name) for name in stored.files}
+        return np.asarray(stored[_choose(shapes, key)])
 
 
 def _read_fits(path: Path, key: str | None) -> NDArray[Any]:

@@ -10,7 +10,12 @@ from .lines import Line
 
 LIGHT_SPEED = 299_792.458  # km/s
 LORENTZ_UNIT = 4.6686e-13  # angstrom of shift per gauss, per angstrom squared of wavelength
+UNITS = ("G", "deg", "deg", "km/s", "Angstrom", "", "", "", "")  # of the nine parameters
 VALUES_PER_BLOCK = 1 << 15  # keeps the temporaries in cache, and memory near the output's size
+
+
+def _in_unit(value: Any, unit: str) -> NDArray[np.float64]:
+    return np.asarray(value.to_value(unit) if hasattr(value, "to_value") else value, np.float64)
 
 
 def _stokes(
@@ -62,6 +67,8 @@ def milne_eddington(
 ) -> NDArray[np.float64]:
     """Stokes I, Q, U and V, shaped (..., 4, wavelengths). The nine parameters broadcast.
 
+    An astropy Quantity is converted to the unit below.
+
     Parameters
     ----------
     wavelengths : 1-D array, in angstrom
@@ -74,10 +81,12 @@ def milne_eddington(
     eta0 : ratio of line to continuum opacity
     s0, s1 : the source function is s0 + s1 * tau, so the continuum is s0 + s1
     """
-    grid = np.atleast_1d(np.asarray(wavelengths, np.float64))
+    grid = np.atleast_1d(_in_unit(wavelengths, "Angstrom"))
+    if not isinstance(lines, Line | Mapping):
+        raise ValueError("lines must be a Line, or a dict from lines to their relative opacities")
     opacities = {lines: 1.0} if isinstance(lines, Line) else lines
     given = (field, inclination, azimuth, velocity, doppler_width, damping, eta0, s0, s1)
-    atmospheres = np.array(np.broadcast_arrays(*given), np.float64)
+    atmospheres = np.array(np.broadcast_arrays(*map(_in_unit, given, UNITS)))
     if grid.ndim != 1 or not grid.size or not opacities:
         raise ValueError("synthesis needs a 1-D array of wavelengths and at least one line")
     if not (np.isfinite(atmospheres).all() and np.isfinite(grid).all()):

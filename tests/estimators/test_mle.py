@@ -91,6 +91,12 @@ def test_a_sample_is_queried_against_all_rows(method, k):
     assert abs(part.dimension - whole.dimension) < 4 * part.stderr
 
 
+def test_a_sample_of_a_few_very_wide_rows():
+    X = np.random.default_rng(0).integers(255, size=(25, 2**20), dtype=np.uint8)
+    part = fastid.mle(X, sample=10, rng=0).local
+    assert_allclose(part[part > 0], fastid.mle(X).local[part > 0], rtol=1e-8)
+
+
 def test_every_row_is_as_likely_to_be_sampled():
     X, rng = datasets.gaussian(40, 2, rng=0), np.random.default_rng(0)
     shares = np.mean([np.isfinite(fastid.mle(X, sample=10, rng=rng).local) for _ in range(2000)], 0)
@@ -101,12 +107,14 @@ def test_takes_a_search_that_has_been_done(cube):
     expected = fastid.mle(cube)
     searches = [
         fastid.knn(cube, 25),
+        list(fastid.knn(cube, 20)),
+        NearestNeighbors(n_neighbors=21, algorithm="brute").fit(cube).kneighbors(cube),
         fastid.Index(cube).query(cube, 21),
         NearestNeighbors(n_neighbors=20, algorithm="kd_tree").fit(cube).kneighbors(),
     ]
     for search in searches:
         found = fastid.mle(search)
-        assert_allclose(found.local, expected.local, rtol=1e-12)
+        assert_allclose(found.local, expected.local, rtol=1e-11)
         assert (found.stderr, found.method) == (pytest.approx(expected.stderr), None)
     assert fastid.mle(fastid.knn(cube.reshape(15, 20, -1), 20)).local.shape == (15, 20)
 

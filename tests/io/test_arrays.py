@@ -11,7 +11,7 @@ ARRAY = np.arange(6000.0).reshape(200, 30)
 @pytest.fixture(autouse=True)
 def files(tmp_path):
     np.save(tmp_path / "one.npy", ARRAY)
-    np.savez(tmp_path / "one.npz", data=ARRAY, wavelength=ARRAY[0], scale=0.16)
+    np.savez(tmp_path / "one.npz", data=ARRAY, wavelength=ARRAY[0], scale=0.16, notes={})
     np.savez(tmp_path / "two.npz", data=ARRAY, sigma=ARRAY / 10)
     np.save(tmp_path / "objects.npy", np.array([[{}]]))
     for name in ("one.FITS", "one.fits.gz"):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from astropy import units
 from astropy.io import fits
 from numpy.testing import assert_allclose
 
@@ -21,6 +22,12 @@ LINES = [
 def test_vector():
     stokes = milne_eddington(FE_6302.wavelength - 0.05, FE_6302, **ATMOSPHERE)
     assert_allclose(stokes[:, 0], [0.526922, 0.006735, 0.062112, 0.206338], atol=1e-6)
+
+
+def test_quantities_are_converted():
+    given = ATMOSPHERE | {"field": 0.1 * units.T, "inclination": np.pi / 4 * units.rad}
+    expected = milne_eddington(6302.45, FE_6302, **ATMOSPHERE)
+    assert_allclose(milne_eddington(630.245 * units.nm, FE_6302, **given), expected)
 
 
 def test_against_p_milos(data):

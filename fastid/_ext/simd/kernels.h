@@ -64,7 +64,7 @@ typedef struct {
     void (*product)(const double *, int64_t, int64_t, int64_t, const double *, int64_t, int64_t,
                     double *, int64_t);
     void (*logarithms)(const double *, int64_t, double, double *);
-    void (*accumulate)(const double *, int64_t, double, double *, int64_t);
+    void (*accumulate)(const double *, int64_t, double *, int64_t);
 } fastid_kernels;
 
 /* The tables that this processor can run, best first, then NULL. */

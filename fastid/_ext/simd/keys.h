@@ -17,7 +17,8 @@ INLINE uint32_t scan_group(const int size, const enum form form, const int first
         UNROLL for (int v = 0; v < ACROSS; v++) {
             sums[q][v] = splat(0), dots[q][v] = (ints){0};
             if (form == PRODUCTS)
-                sums[q][v] = FLOATS(stage->point_halves + v * LANES) + stage->query_halves[lanes[q]];
+                sums[q][v] =
+                    FLOATS(stage->point_halves + v * LANES) + stage->query_halves[lanes[q]];
         }
     }
     const float *queries = stage->queries, *points = stage->points;
@@ -77,7 +78,7 @@ INLINE uint32_t scan_groups(const enum form form, const int first, const fastid_
     const char *ahead = (const char *)(stage.points + stage.n_axes * TILE);
     uint32_t hits = 0;
     int left = __builtin_popcount(active);
-#define SCAN_GROUP(size) hits |= scan_group(size, form, first, &stage, &active, &ahead, limits, keys)
+#define SCAN_GROUP(n) hits |= scan_group(n, form, first, &stage, &active, &ahead, limits, keys)
     for (; left >= group; left -= group) SCAN_GROUP(group);
     if (group > 4 && left & 4) SCAN_GROUP(4);
     if (group > 2 && left & 2) SCAN_GROUP(2);
@@ -153,9 +154,11 @@ KERNEL uint32_t add_tails(const fastid_stage *stage, uint32_t active, const floa
             sums = multiply_add(piece_products(query + first, point + first, ahead + first, piece),
                                 splat(*query_scale * *point_scale), sums);
         if (first < n_words)
-            sums = multiply_add(piece_products(query + first, point + first, ahead + first, n_words - first),
-                                splat(*query_scale * *point_scale), sums);
-        keys[pairs[i]] += 2 * (stage->query_halves[q] + stage->point_halves[p] - sum_of_lanes(sums));
+            sums = multiply_add(
+                piece_products(query + first, point + first, ahead + first, n_words - first),
+                splat(*query_scale * *point_scale), sums);
+        float halves = stage->query_halves[q] + stage->point_halves[p];
+        keys[pairs[i]] += 2 * (halves - sum_of_lanes(sums));
     }
     return n_pairs;
 }

@@ -141,7 +141,8 @@ KERNEL void sketch(const double *restrict panel, int64_t n_columns, uint32_t *re
         factors[lane] = usable ? 1 / (double)scales[lane] : 0;
     }
     for (int64_t column = 0; column < n_columns; column += 2) {
-        const double *even = panel + column * TILE, *odd = column + 1 < n_columns ? even + TILE : zeros;
+        const double *even = panel + column * TILE;
+        const double *odd = column + 1 < n_columns ? even + TILE : zeros;
         for (int v = 0; v < ACROSS; v++) {
             uint32_t *words = tile + column / 2 * TILE + v * LANES;
             for (int i = 0; i < LANES; i++) {
@@ -212,16 +213,15 @@ INLINE void add_keeping_error(doubles term, double *sum, double *error) {
     WIDE(sum) = total;
 }
 
-/* Adds to five rows of totals: the values and their rounding errors; the reciprocals
- * of those above `floor` and their errors; the count of those. Keeping the errors
+/* Adds to five rows of totals: the magnitudes and their rounding errors; the reciprocals
+ * of the positive values and their errors; the count of those. Keeping the errors
  * makes the totals independent of the order in which rows arrive. May overrun. */
-KERNEL void accumulate(const double *values, int64_t n, double floor, double *totals,
-                       int64_t stride) {
+KERNEL void accumulate(const double *values, int64_t n, double *totals, int64_t stride) {
     for (int64_t i = 0; i < n; i += DOUBLES) {
         doubles value = WIDE(values + i);
-        words usable = (words)(value > floor);
+        words usable = (words)(value > 0);
         double *total = totals + i;
-        add_keeping_error(value, total, total + stride);
+        add_keeping_error((doubles)((words)value << 1 >> 1), total, total + stride);
         add_keeping_error((doubles)((words)(1 / value) & usable), total + 2 * stride,
                           total + 3 * stride);
         WIDE(total + 4 * stride) += (doubles)((words)splat_wide(1) & usable);
