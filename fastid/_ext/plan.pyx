@@ -94,14 +94,14 @@ cdef bint build_if_tree_pays(Job* job, Tree* tree, int64_t k, int64_t n_queries)
     # A tree that is built and thrown away may cost too much. It is likely to be if the
     # axes hold little of the variance.
     if tree.frame.tail_words and (building > 0.15 * budget or share < 0.5):
-        if tree.n_rows >= FEWEST_THINNED_ROWS:
+        if tree.n_rows >= FEWEST_THINNED_ROWS and (share >= 0.5 or building < 0.1 * budget):
             if not thinned_tree_pays(job, tree, k, budget - building):
                 return False
         elif share < 0.95:
             return False
     build_tree(job, tree, KD_TREE)
     # The trial leaves out what brute force would cost to set up.
-    return tree_cost(job, tree, k, 1.2 * budget) < 1.2 * budget
+    return tree_cost(job, tree, k, 1.1 * budget) < 1.1 * budget
 
 
 cdef double close_spacing(Job* job, const Tree* tree) noexcept nogil:
