@@ -90,7 +90,7 @@ cdef void finish_leaf(void* context, int64_t leaf, int thread) noexcept nogil:
 cdef int64_t search_pairs(Job* job, const Tree* tree, Reducer reducer) noexcept nogil:
     cdef Tournament t
     cdef int64_t round, n_leaves = tree.n_leaves, n_columns = tree.rows.n_columns
-    cdef double cycles = tree.n_rows * tree.n_rows * (1 + n_columns / 32.0)
+    cdef double cycles = tree.n_rows * (3000 + tree.n_rows * (1 + n_columns / 32.0))
     cdef double final_cycles = tree.n_rows * reducer.k * (20 + n_columns / 3.0)
     t.tree, t.reducer = tree, reducer
     # Not a function of the thread count, or the last bits of a sum could be too.

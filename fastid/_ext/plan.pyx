@@ -1,7 +1,8 @@
 """Chooses the method from a trial on the data.
 
 Costs are counts of work weighted into rough cycles a query. Nothing is timed, so
-the choice is the same on every run.
+the choice is the same on every run. The weights were fitted on AVX2, with
+`make compare ARGS=methods`.
 """
 
 from libc.math cimport log
@@ -56,6 +57,7 @@ cdef double tree_cost(Job* job, const Tree* tree, int64_t k, double budget) noex
         if job.status or (batch >= 3 and not 1 / margin < cost / budget < margin):
             break
         walker = walkers[0]
+        # Strides of five spread even the first few trials over the tree.
         leaf = (2 * (5 * batch % TRIAL_BATCHES) + 1) * tree.n_leaves // (2 * TRIAL_BATCHES)
         count = min(n_lanes, leaf_count(tree, leaf))
         for lane in range(count):
@@ -75,15 +77,17 @@ cdef bint thinned_tree_pays(Job* job, const Tree* tree, int64_t k, double budget
     cdef Tree thinned = tree[0]
     cdef int64_t i, n_rows = ceil_div(tree.n_rows, THINNING)
     cdef double cost = 0
+    # Fixed costs do not thin out, so the trial is allowed more than its share.
+    budget *= 1.6 / <double>THINNING
     thinned.order = <int32_t*>allocate(job, 4 * n_rows)
     if not job.status:
         for i in range(n_rows):
             thinned.order[i] = tree.order[i * THINNING]
         thinned.n_rows, thinned.n_leaves = n_rows, ceil_div(n_rows, TILE)
         build_tree(job, &thinned, KD_TREE)
-        cost = tree_cost(job, &thinned, min(2 + k // THINNING, n_rows), budget / 5)
+        cost = tree_cost(job, &thinned, min(2 + k // THINNING, n_rows), budget)
     release_since(job, mark)
-    return cost < budget / 5
+    return cost < budget
 
 
 cdef bint build_if_tree_pays(Job* job, Tree* tree, int64_t k, int64_t n_queries) noexcept nogil:

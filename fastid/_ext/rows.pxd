@@ -33,6 +33,7 @@ cdef inline const char* row_address(const Rows* rows, int64_t row) noexcept nogi
 
 cdef const double* read_columns(
     const Rows* rows, int64_t row, int64_t first, int64_t count, double* scratch) noexcept nogil
+cdef double largest_magnitude(const Rows* rows, int64_t row) noexcept nogil
 cdef void read_panel(
     const Rows* rows, const int32_t* which, int64_t n_which, int64_t first, int64_t count,
     const double* origin, double scale, double* panel, double* squares) noexcept nogil

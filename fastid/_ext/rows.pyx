@@ -1,6 +1,6 @@
 """Reads the caller's array where it lies, whatever its type, byte order and strides."""
 
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, fabs, isfinite
 from libc.stdint cimport (
     int8_t, int16_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t)
 from libc.string cimport memcpy, memset
@@ -144,6 +144,22 @@ cdef const double* read_columns(
         for i in range(count):
             scratch[i] *= scale
     return scratch
+
+
+cdef double largest_magnitude(const Rows* rows, int64_t row) noexcept nogil:
+    """Infinite if any value is not finite."""
+    cdef double scratch[PIECE]
+    cdef const double* values
+    cdef double largest = 0
+    cdef int64_t piece, column, count
+    for piece in range(ceil_div(rows.n_columns, PIECE)):
+        count = min(rows.n_columns - piece * PIECE, <int64_t>PIECE)
+        values = read_columns(rows, row, piece * PIECE, count, scratch)
+        for column in range(count):
+            if not isfinite(values[column]):
+                return INFINITY
+            largest = max(largest, fabs(values[column]))
+    return largest
 
 
 cdef void read_panel(

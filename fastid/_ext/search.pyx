@@ -7,9 +7,9 @@ from .candidates cimport deliver, lanes_for
 from .frame cimport project
 from .job cimport (
     NOT_FINITE, RANGE_TOO_WIDE, allocate, allocate_zeros, fail, release, run, stopped)
-from .kernels cimport PIECE, TILE, ceil_div, first_lanes
+from .kernels cimport TILE, ceil_div, first_lanes
 from .pairs cimport pairs_pay, search_pairs
-from .rows cimport read_columns
+from .rows cimport largest_magnitude
 from .splits cimport MOST_GUIDE_AXES
 from .tree cimport BRUTE
 from .walk cimport Walker, count_distances, home_leaf, start_walkers, walk
@@ -91,19 +91,6 @@ cdef int64_t search_own(
     return run_search(job, &search)
 
 
-cdef bint row_is_finite(const Rows* rows, int64_t row) noexcept nogil:
-    cdef double scratch[PIECE]
-    cdef const double* values
-    cdef int64_t piece, column, count
-    for piece in range(ceil_div(rows.n_columns, PIECE)):
-        count = min(rows.n_columns - piece * PIECE, <int64_t>PIECE)
-        values = read_columns(rows, row, piece * PIECE, count, scratch)
-        for column in range(count):
-            if not isfinite(values[column]):
-                return False
-    return True
-
-
 cdef void locate_task(void* context, int64_t task, int thread) noexcept nogil:
     cdef Search* search = <Search*>context
     cdef const Tree* tree = search.tree
@@ -114,9 +101,10 @@ cdef void locate_task(void* context, int64_t task, int thread) noexcept nogil:
     cdef int64_t end = min(first + QUERIES_PER_LOCATING_TASK, search.n_queries)
     for i in range(first, end):
         search.which[i], search.homes[i] = <int32_t>i, 0
-        if not row_is_finite(search.source, i):
+        if not isfinite(largest_magnitude(search.source, i)):
             unscaled.scale = 1
-            fail(search.job, RANGE_TOO_WIDE if row_is_finite(&unscaled, i) else NOT_FINITE)
+            fail(search.job,
+                 RANGE_TOO_WIDE if isfinite(largest_magnitude(&unscaled, i)) else NOT_FINITE)
     while first < end and tree.method != BRUTE:
         count = min(end - first, <int64_t>TILE)
         project(&tree.frame, search.source, search.which + first, count, tree.n_guides, panel)

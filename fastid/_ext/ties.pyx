@@ -1,9 +1,8 @@
 """Tells neighbours that are equally far, even after the data were rescaled and rounded."""
 
-from libc.math cimport fabs, sqrt
+from libc.math cimport sqrt
 
-from .kernels cimport PIECE, ceil_div
-from .rows cimport Rows, read_columns
+from .rows cimport Rows, largest_magnitude
 
 # Logs of distance ratios under the first are always put down to rounding, and those over
 # the second never. Three neighbours of continuous data almost never lie so close.
@@ -12,16 +11,8 @@ cdef double SURELY_NOT_FLAT = 2.0 ** -10
 
 
 cdef double rounding_step(const Rows* rows, int64_t row) noexcept nogil:
-    cdef double scratch[PIECE]
-    cdef const double* values
-    cdef double largest = 0
-    cdef int64_t piece, column, count
-    for piece in range(ceil_div(rows.n_columns, PIECE)):
-        count = min(rows.n_columns - piece * PIECE, <int64_t>PIECE)
-        values = read_columns(rows, row, piece * PIECE, count, scratch)
-        for column in range(count):
-            largest = max(largest, fabs(values[column]))
-    return largest * (2.0 ** -23 if rows.kind == b"f" and rows.item_size < 8 else 2.0 ** -52)
+    cdef bint single = rows.kind == b"f" and rows.item_size < 8
+    return largest_magnitude(rows, row) * (2.0 ** -23 if single else 2.0 ** -52)
 
 
 cdef bint is_flat(

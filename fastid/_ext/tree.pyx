@@ -22,7 +22,7 @@ cdef struct Builder:
     Tree* tree
     int64_t leaves_per_task
     float* leaf_shapes
-    float* leaf_norms  # of each leaf's furthest row
+    float* leaf_norms  # of each leaf's furthest row, or its blur if that is more
     float* leaf_tails  # the longest in each
     uint8_t* blurred
 

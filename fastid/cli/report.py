@@ -35,7 +35,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
     from tqdm import tqdm
 
     layout = "{l_bar}{bar}| {elapsed}<{remaining}"
-    with tqdm(desc=label, total=1, bar_format=layout, delay=0.5, leave=False) as bar:
+    with tqdm(desc=label, total=1, bar_format=layout, delay=0.5, miniters=0, leave=False) as bar:
         yield lambda done: bar.update(done - bar.n)
 
 

@@ -28,8 +28,10 @@ def test_equals_the_reference(instruction_set, X, k):
     clear = sums > 1e-3
     for method in METHODS:
         found = fastid.mle(X, k, method=method)
-        assert found.dimension == pytest.approx((k - 1) / sums.mean(), rel=1e-10)
-        assert_allclose(found.local[clear], (k - 2) / sums[clear], rtol=1e-8)
+        # Only auto may take its distances from a matrix product, to twelve digits each.
+        tolerance = {"rtol": 1e-13, "atol": k * (2e-12 if method == "auto" else 1e-15)}
+        assert_allclose((k - 1) / found.dimension, sums.mean(), **tolerance)
+        assert_allclose((k - 2) / found.local[clear], sums[clear], **tolerance)
 
 
 def test_direct_average_is_the_mean_of_local(cube):
