@@ -62,8 +62,8 @@ def draw_local(local: NDArray[Any], dimension: float, k: int, ax: Axes | None = 
     if local.ndim == 2 and min(local.shape) > 1 and values.size > local.size / 10:
         aspect: Any = "equal" if max(local.shape) < SQUARE_ENOUGH * min(local.shape) else "auto"
         image = ax.imshow(local, origin="lower", vmin=low, vmax=high, aspect=aspect)
-        ax.figure.colorbar(image, ax=ax, label=name, extend="both")
-        ax.set(xlabel="x (pixels)", ylabel="y (pixels)", anchor="C")
+        ax.figure.colorbar(image, ax.inset_axes((1.04, 0, 0.05, 1)), label=name, extend="both")
+        ax.set(xlabel="x (pixels)", ylabel="y (pixels)")
     else:
         ax.hist(values, bins=50, range=(0, 1.1 * high), color="0.6")
         ax.axvline(dimension, color="black", label=f"all rows: {dimension:.2f}")
