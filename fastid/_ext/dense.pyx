@@ -1,4 +1,4 @@
-"""All the distances from a block of rows at a time, for when k is a large share of N.
+"""All of each query's distances, for when k is a large share of N or the rows are few and wide.
 
 They come from a float64 matrix product. Where that cancels, the pair is measured
 directly, so each is right to about twelve digits; only values are given, never ranks.
@@ -7,7 +7,7 @@ directly, so each is right to about twelve digits; only values are given, never 
 from libc.stdint cimport int32_t
 from libc.string cimport memset
 
-from .frame cimport Frame, place_origin
+from .frame cimport find_origin
 from .gram cimport Gram, gram_distances, make_gram
 from .job cimport allocate, run, stopped, threads_for
 from .kernels cimport OVERRUN, PIECE, TILE, ceil_div, prefetch, simd
@@ -50,6 +50,14 @@ cdef struct Dense:
 
 cdef int64_t most_queries(const Points* points) noexcept nogil:
     return BLOCK_BYTES // (8 * (points.n_distinct + points.rows.n_columns))
+
+
+cdef int64_t even_blocks(const Points* points, int64_t n_queries, int n_threads) noexcept nogil:
+    """The size of block that gives every thread the same number of them."""
+    cdef int64_t largest = max(1, min(most_queries(points), <int64_t>LARGEST_BLOCK))
+    cdef int64_t n_blocks = n_threads * ceil_div(n_queries, n_threads * largest)
+    # The product kernel takes rows four or six at a time.
+    return ceil_div(n_queries, 2 * n_blocks) * 2
 
 
 cdef bint dense_pays(const Points* points, int64_t k) noexcept nogil:
@@ -137,30 +145,24 @@ cdef void reduce_densely(
     Job* job, const Points* points, const uint8_t* chosen, Reducer reducer
 ) noexcept nogil:
     cdef Dense dense
-    cdef Frame frame
     cdef Desk* desk
     cdef int64_t i, n_distinct = points.n_distinct, n_columns = points.rows.n_columns
     dense.job, dense.rows, dense.reducer, dense.n_distinct = job, &points.rows, reducer, n_distinct
     dense.distinct = list_distinct(job, points)
     dense.queries = <int32_t*>allocate(job, 4 * n_distinct)
     dense.desks = <Desk*>allocate(job, job.n_threads * sizeof(Desk))
-    place_origin(job, &frame, dense.rows, dense.distinct, n_distinct)
+    dense.origin = find_origin(job, dense.rows, dense.distinct, n_distinct)
     if job.status:
         return
-    dense.origin, dense.n_queries = frame.origin, 0
+    dense.n_queries = 0
     for i in range(n_distinct):
         if chosen == NULL or chosen[dense.distinct[i]]:
             dense.queries[dense.n_queries] = dense.distinct[i]
             dense.n_queries += 1
     cdef double cycles = dense.n_queries * n_distinct * (20 + n_columns / 8.0)
     cdef int n_threads = threads_for(job, cycles)
-    cdef int64_t n_blocks = n_threads * ceil_div(
-        dense.n_queries, n_threads * max(1, min(most_queries(points), <int64_t>LARGEST_BLOCK)))
-    # The product kernel takes rows four or six at a time.
-    dense.block_size = ceil_div(dense.n_queries, 2 * n_blocks) * 2
     cdef bint whole = chosen == NULL and n_distinct <= MOST_GRAM_ROWS
-    if whole:
-        dense.block_size = 1
+    dense.block_size = 1 if whole else even_blocks(points, dense.n_queries, n_threads)
     dense.stride = ceil_div(n_distinct, TILE) * TILE + OVERRUN + 8
     for i in range(n_threads):
         desk = dense.desks + i

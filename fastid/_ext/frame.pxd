@@ -42,8 +42,8 @@ cdef struct Rounding:
     double floors[TILE]  # what the tails add to every key, at least
 
 
-cdef void place_origin(
-    Job* job, Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which) noexcept nogil
+cdef double* find_origin(
+    Job* job, const Rows* rows, const int32_t* which, int64_t n_which) noexcept nogil
 cdef void place_frame(
     Job* job, Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which,
     double largest) noexcept nogil

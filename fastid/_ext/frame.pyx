@@ -58,15 +58,16 @@ cdef double spread_of(
     return spread
 
 
-cdef void place_origin(
-    Job* job, Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which
+cdef double* find_origin(
+    Job* job, const Rows* rows, const int32_t* which, int64_t n_which
 ) noexcept nogil:
-    """At a median, because one outlier would drag a mean away from everything else."""
-    frame.origin = <double*>allocate(job, 8 * rows.n_columns)
+    """A median, because one outlier would drag a mean away from everything else."""
+    cdef double* origin = <double*>allocate(job, 8 * rows.n_columns)
     cdef double* scratch = <double*>allocate(job, 8 * 6 * rows.n_columns)
     if not job.status:
-        find_middle(rows, which, n_which, 27 if n_which > 1000 else 3, 0, frame.origin, scratch)
+        find_middle(rows, which, n_which, 27 if n_which > 1000 else 3, 0, origin, scratch)
     release(job, scratch)
+    return origin
 
 
 cdef void place_frame(
@@ -78,7 +79,7 @@ cdef void place_frame(
     cdef double furthest = 2 * largest, root_columns = sqrt(rows.n_columns)
     cdef int64_t i, n_spreads = min(1 + n_which // TILE, <int64_t>N_SPREADS)
     cdef int exponent
-    place_origin(job, frame, rows, which, n_which)
+    frame.origin = find_origin(job, rows, which, n_which)
     cdef double* scratch = <double*>allocate(job, 8 * rows.n_columns)
     if job.status:
         return
