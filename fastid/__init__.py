@@ -1,22 +1,34 @@
 """The intrinsic dimension of data: how many parameters it really holds."""
 
 from . import datasets, synthesis
+from .estimators.graph_length import GraphLengthEstimate, graph_length
+from .estimators.local_dimension import LocalEstimate, local_dimension
 from .estimators.mle import MLEEstimate, mle
 from .estimators.mle_curve import MLECurve, mle_curve
+from .estimators.pca import PCAEstimate, pca_dimension
 from .neighbors import Index, Neighbors, knn
+from .patches import PatchGrid, extract_patches
 from .samples import FastidWarning
 
 __version__ = "0.1.0"
 
 __all__ = [
     "FastidWarning",
+    "GraphLengthEstimate",
     "Index",
+    "LocalEstimate",
     "MLECurve",
     "MLEEstimate",
     "Neighbors",
+    "PCAEstimate",
+    "PatchGrid",
     "datasets",
+    "extract_patches",
+    "graph_length",
     "knn",
+    "local_dimension",
     "mle",
     "mle_curve",
+    "pca_dimension",
     "synthesis",
 ]

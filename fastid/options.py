@@ -1,7 +1,7 @@
 """Checks of the options that many functions share."""
 
 from collections.abc import Callable, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TypeAlias
 
 import numpy as np
@@ -13,10 +13,20 @@ Progress: TypeAlias = Callable[[float], object] | None
 MOST_THREADS = 1024
 
 
-def whole_number(name: str, value: object, least: int) -> int:
+def whole_number(name: str, value: object, least: int, most: int = 2**62) -> int:
     if isinstance(value, bool) or not isinstance(value, int | Integral) or int(value) < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    if int(value) > most:
+        raise ValueError(f"{name} must be at most {most:,}, not {value!r}")
     return int(value)
+
+
+def real_number(name: str, value: object, *, above: float, most: float = np.inf) -> float:
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else np.nan
+    if not above < number <= most or number == np.inf:
+        limit = f" and at most {most:g}" if most < np.inf else ""
+        raise ValueError(f"{name} must be a number above {above:g}{limit}, not {value!r}")
+    return number
 
 
 def one_of(name: str, value: object, choices: Sequence[str]) -> None:

@@ -159,3 +159,14 @@ def as_samples(data: Any, axis: int, *, one_row_allowed: bool = False) -> Sample
         raise ValueError(f"a mask of shape {mask.shape} does not fit samples of {values.shape}")
     mask = np.broadcast_to(mask, values.shape)
     return Samples(np.moveaxis(values, axis, -1), np.moveaxis(mask, axis, -1))
+
+
+def as_image(data: Any, name: str = "an image") -> NDArray[Any]:
+    """A 2-D array of real numbers, with NaN where `data` is masked."""
+    values, mask = _values_and_mask(data)
+    if values.ndim != 2 or values.size == 0:
+        raise ValueError(f"{name} must be 2-D and not empty, but has shape {values.shape}")
+    values = _as_real(values)
+    if mask is None or not np.any(mask):
+        return values
+    return np.where(mask, np.float32(np.nan), values)

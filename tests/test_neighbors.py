@@ -11,7 +11,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial import cKDTree
 
 import fastid
-from fastid._ext.bindings import METHODS, Points, Source
+from fastid._ext.bindings import METHODS, Points
+from fastid._ext.estimates import Source
 
 
 def assert_same(found, expected):
@@ -105,7 +106,7 @@ def test_work_is_not_quadratic_where_float32_is_blind(kind, n_columns, seed):
     n = 40_000
     X = kind(np.random.default_rng(seed), n, n_columns)
     points = Points(X[None], None, 0)
-    source = Source(points, "auto", points.n_distinct, 0)
+    source = Source(points, None, None, "auto", points.n_distinct, 0)
     source.mle(10, 0)
     assert source.n_distances < n * n / 8
 

@@ -1,7 +1,8 @@
 """Neighbour searches."""
 
 import fastid
-from fastid._ext.bindings import Points, Source
+from fastid._ext.bindings import Points
+from fastid._ext.estimates import Source
 
 from . import workloads
 
@@ -37,7 +38,7 @@ class Pruning:
 
     def track_distances_per_query(self, data):
         points = Points(self.X[None], None, 0)
-        source = Source(points, "auto", points.n_distinct, 0)
+        source = Source(points, None, None, "auto", points.n_distinct, 0)
         source.mle(self.k, 0)
         return source.n_distances / points.n_distinct
 

@@ -1,17 +1,14 @@
-"""The core as Python sees it. Arguments are checked by the callers, in Python."""
+"""Calls, searches and patches as Python sees them. Arguments are checked by the callers."""
 
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from . cimport job as jobs
-from .curve cimport estimate_curve
-from .job cimport Job, end_job, require, start_job
-from .mle cimport Estimate, estimate_mle
-from .neighborhoods cimport Neighborhoods
-from .points cimport find_points
-from .rows cimport Rows
-from .store cimport Index, build_index, store_neighbors
+from .job cimport allocate, end_job, require, start_job
+from .patches cimport Patches, find_centres, gather_patches
+from .points cimport find_points, list_distinct
+from .store cimport build_index, store_neighbors
 from .tree cimport Method
 
 import sys
@@ -36,10 +33,6 @@ cdef bint watch(void* context, double progress) noexcept with gil:
 cdef class Call:
     """A job that answers Ctrl-C, reports progress and ends in Python exceptions."""
 
-    cdef Job job
-    cdef object progress
-    cdef object interruption
-
     def __cinit__(self, int n_threads, progress=None):
         start_job(&self.job, n_threads)
         self.job.watcher, self.job.watcher_context = watch, <void*>self
@@ -63,6 +56,10 @@ cdef class Call:
                 "available; use fewer rows or a smaller k")
         if self.job.status == jobs.NOT_FINITE:
             raise FloatingPointError
+        if self.job.status == jobs.TOO_SHALLOW:
+            raise ValueError(
+                "the search has too few neighbours for these subsamples; search with a larger k, "
+                "or pass the samples themselves")
         raise ValueError(
             "the values span too many orders of magnitude for float64 to hold their distances; "
             "mask or round away extremes such as 1e308 or 1e-300")
@@ -100,10 +97,6 @@ cdef Rows describe(array):
 cdef class Points:
     """The valid, distinct rows of an array, and then perhaps an index of them."""
 
-    cdef Index index
-    cdef Call owner  # of the memory
-    cdef object array
-
     def __cinit__(self, array, masked, int n_threads):
         cdef Rows rows = describe(array)
         cdef const uint8_t* flags = NULL if masked is None else <uint8_t*>address(masked)
@@ -119,6 +112,12 @@ cdef class Points:
     @property
     def n_invalid(self):
         return self.index.points.n_invalid
+
+    def distinct_rows(self):
+        cdef Call call = Call(1)
+        cdef int32_t* distinct = list_distinct(&call.job, &self.index.points)
+        call.check()
+        return np.array(<int32_t[:self.n_distinct]>distinct)
 
     def build_index(self, method, int64_t k, int64_t n_queries):
         """Builds for about this k and this many queries. Returns the method chosen."""
@@ -144,50 +143,27 @@ cdef class Points:
         return distances, indices
 
 
-cdef class Source:
-    """An estimator's neighbours: `Points` to search, or a C-ordered table of distances."""
-
-    cdef Neighborhoods source
-    cdef object held
-
-    def __cinit__(self, held, method, int64_t n_queries, uint64_t seed):
-        self.held = held
-        self.source.method = METHODS.index(method)
-        self.source.n_queries, self.source.seed = n_queries, seed
-        if isinstance(held, Points):
-            self.source.points = &(<Points>held).index.points
-            self.source.n_rows = self.source.points.rows.n_rows
-        else:
-            self.source.stored = <const double*>address(held)
-            self.source.n_rows, self.source.n_stored = held.shape
-
-    @property
-    def method(self):
-        return METHODS[self.source.method]
-
-    @property
-    def n_distances(self):
-        return self.source.n_distances
-
-    def mle(self, int64_t k, int n_threads, progress=None):
-        """Eq. 3 for each row, and the fields of an Estimate."""
-        cdef Call call = Call(n_threads, progress)
-        cdef Estimate estimate
-        local = np.empty(self.source.n_rows)
-        cdef double* to_local = <double*>address(local)
-        with nogil:
-            estimate_mle(&call.job, &self.source, k, to_local, &estimate)
-        call.check()
-        return local, estimate
-
-    def curve(self, int64_t k_max, int n_threads, progress=None):
-        """Eq. 5 and eq. 4 from k = 3, and the share of tied neighbours."""
-        cdef Call call = Call(n_threads, progress)
-        inverse, direct = np.empty(k_max - 2), np.empty(k_max - 2)
-        cdef double* to_inverse = <double*>address(inverse)
-        cdef double* to_direct = <double*>address(direct)
-        cdef double tied_share
-        with nogil:
-            tied_share = estimate_curve(&call.job, &self.source, k_max, to_inverse, to_direct)
-        call.check()
-        return inverse, direct, tied_share
+def patches(images, mask, int64_t size, int64_t stride, int n_threads):
+    """The patches of C-ordered images of one shape and float type, and flags of their centres."""
+    cdef Call call = Call(n_threads)
+    cdef Patches found
+    cdef int64_t i, count
+    centres = np.empty(images[0].shape, bool)
+    found.height, found.width = centres.shape
+    found.n_images, found.single = len(images), images[0].itemsize == 4
+    found.mask = NULL if mask is None else <uint8_t*>address(mask)
+    found.size, found.stride, found.centres = size, stride, <uint8_t*>address(centres)
+    found.images = <const void**>allocate(&call.job, found.n_images * sizeof(void*))
+    call.check()
+    for i in range(found.n_images):
+        found.images[i] = address(images[i])
+    with nogil:
+        count = find_centres(&call.job, &found)
+    call.check()
+    require_memory(<double>count * found.n_images * size * size * images[0].itemsize)
+    rows = np.empty((count, found.n_images * size * size), images[0].dtype)
+    cdef void* to_rows = address(rows)
+    with nogil:
+        gather_patches(&call.job, &found, to_rows)
+    call.check()
+    return rows, centres

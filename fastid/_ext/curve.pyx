@@ -9,7 +9,7 @@ from .kernels cimport OVERRUN, ceil_div, simd
 from .neighborhoods cimport reduce_neighborhoods, size_for
 from .reducer cimport COUNTER_SPACING, Reducer
 from .sorting cimport sort, sort_scratch_bytes
-from .ties cimport is_flat, tied_above
+from .ties cimport count_ties, is_flat, share_tied
 
 
 cdef enum:
@@ -18,7 +18,6 @@ cdef enum:
     RECIPROCALS = 2
     COUNTS = 4
     N_TOTALS = 5
-    TIES_CHECKED = 20  # ties matter at small k, where a step in distance is largest
 
 
 cdef struct Curve:
@@ -36,13 +35,12 @@ cdef void add_row(
 ) noexcept nogil:
     cdef Curve* curve = <Curve*>state
     cdef double* logs = <double*>(curve.scratch + thread * curve.scratch_bytes)
-    cdef int64_t k, last = min(n - 1, <int64_t>TIES_CHECKED)
+    cdef int64_t k
     sort(squared, NULL, n, logs)
     if squared[1] < DBL_MIN:
         fail(curve.job, RANGE_TOO_WIDE)
         return
-    for k in range(1, last):
-        curve.n_tied[thread * COUNTER_SPACING] += squared[k] > tied_above(squared[last])
+    curve.n_tied[thread * COUNTER_SPACING] += count_ties(squared, n)
     simd.logarithms(squared + 1, n - 1, 1 / (sqrt(squared[1]) * sqrt(squared[n - 1])), logs + 1)
     # S_k = S_(k-1) + (k - 1) log(T_k / T_(k-1)), whose terms are never negative.
     cdef double total = 0, weight = 0
@@ -80,7 +78,7 @@ cdef double estimate_curve(
     Returns the share of tied neighbours, as in an Estimate at a small k.
     """
     size_for(job, source, k_max)
-    cdef int64_t k, n_tied = 0, stride = ceil_div(k_max + OVERRUN, 8) * 8 | 8
+    cdef int64_t k, stride = ceil_div(k_max + OVERRUN, 8) * 8 | 8
     cdef int64_t scratch_bytes = sort_scratch_bytes(k_max + OVERRUN)
     cdef Curve curve = Curve(
         job, source, stride, <double*>allocate_zeros(job, 8 * N_TOTALS * stride * job.n_threads),
@@ -96,6 +94,4 @@ cdef double estimate_curve(
         if count:
             inverse[k - 3] = source.n_queries * (k - 1) / total_over_threads(&curve, SUMS, k - 3)
             direct[k - 3] = (k - 2) * total_over_threads(&curve, RECIPROCALS, k - 3) / count
-    for k in range(job.n_threads):
-        n_tied += curve.n_tied[k * COUNTER_SPACING]
-    return n_tied / (source.n_queries * (min(k_max, <int64_t>TIES_CHECKED) - 1.0))
+    return share_tied(job, curve.n_tied, source.n_queries, k_max + 1)

@@ -173,5 +173,5 @@ cdef void reduce_densely(
         dense.gram = make_gram(job, dense.rows, dense.distinct, n_distinct, dense.origin)
         run(job, reduce_gram_row, &dense, n_distinct, cycles)
     else:
-        job.progress_span = 1
+        job.progress_span = job.progress_end - job.progress
         run(job, reduce_block, &dense, ceil_div(dense.n_queries, dense.block_size), cycles)

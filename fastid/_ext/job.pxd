@@ -7,6 +7,7 @@ cdef enum Status:
     INTERRUPTED
     NOT_FINITE
     RANGE_TOO_WIDE  # a squared distance overflows or underflows at any common scale
+    TOO_SHALLOW  # a search that was handed in has too few neighbours
 
 
 # Told the share of the work done; returns true to stop the job.
@@ -33,6 +34,7 @@ cdef struct Job:
     void* watcher_context
     double next_watch
     double progress
+    double progress_end  # where a search should leave it, if more work follows
     double progress_span  # the share of the work that the next `run` stands for
 
 

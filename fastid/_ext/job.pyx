@@ -95,6 +95,7 @@ cdef void start_job(Job* job, int n_threads) noexcept nogil:
     job.most_threads = n_threads if n_threads > 0 and FASTID_OPENMP else default_threads()
     job.n_threads = job.most_threads
     job.next_watch = seconds() + WATCH_PERIOD
+    job.progress_end = 1
 
 
 cdef void size_job(Job* job, int64_t n_rows, int64_t n_columns, int64_t k) noexcept nogil:

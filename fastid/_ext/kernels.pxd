@@ -6,6 +6,7 @@ cdef extern from "simd/kernels.h" nogil:
         TILE "FASTID_TILE"
         OVERRUN "FASTID_OVERRUN"
         PIECE "FASTID_PIECE"
+        RUN "FASTID_RUN"
 
     ctypedef struct Lists "fastid_lists":
         float limits[32]
@@ -58,6 +59,10 @@ cdef extern from "simd/kernels.h" nogil:
             const float* keys, const int32_t* positions, int64_t n, float above, float limit,
             float* to_keys, int32_t* to_positions) noexcept nogil
         void (*rank)(const int32_t* keys, int64_t n, int32_t* ranks) noexcept nogil
+        void (*sort_lanes)(
+            float* keys, int64_t n_runs, int64_t n_runs_kept, int64_t n_lanes) noexcept nogil
+        void (*add_roots)(
+            const float* keys, int64_t n_rows, int64_t n_lanes, double* totals) noexcept nogil
         void (*exact)(
             const double* query, const char** rows, int64_t n_rows, int64_t n_columns,
             bint single, double* out) noexcept nogil

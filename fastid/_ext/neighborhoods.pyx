@@ -1,9 +1,10 @@
 """Feeds an estimator's reducer, from a new search or from one that has been done."""
 
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport uint8_t
+from libc.string cimport memcpy
 
 from .dense cimport dense_pays, reduce_densely
-from .job cimport allocate, allocate_zeros, release, run, size_job
+from .job cimport allocate, allocate_zeros, release, release_since, run, size_job
 from .kernels cimport OVERRUN, ceil_div, scramble
 from .plan cimport plan_search
 from .points cimport list_distinct
@@ -19,7 +20,7 @@ cdef struct Replay:
     const Neighborhoods* source
     const uint8_t* chosen
     Reducer reducer
-    double* scratch
+    double* scratch  # for each thread, room for a list of distances and one of rows
 
 
 cdef int64_t count_distinct(const Neighborhoods* source) noexcept nogil:
@@ -54,28 +55,38 @@ cdef void replay_rows(void* context, int64_t task, int thread) noexcept nogil:
     cdef Replay* replay = <Replay*>context
     cdef const Neighborhoods* source = replay.source
     cdef int64_t row, i, k = replay.reducer.k
-    cdef double* squared = replay.scratch + thread * (k + OVERRUN)
+    cdef double* squared = replay.scratch + 2 * thread * (k + OVERRUN)
+    cdef int32_t* rows = NULL if source.stored_rows == NULL else <int32_t*>(squared + k + OVERRUN)
     cdef const double* distances
     for row in range(task * ROWS_PER_TASK, min((task + 1) * ROWS_PER_TASK, source.n_rows)):
         if replay.chosen == NULL or replay.chosen[row]:
             distances = source.stored + row * source.n_stored
             squared[0] = 0
             for i in range(1, k):
-                squared[i] = (distances[i - 1] / distances[k - 2]) ** 2
-            replay.reducer.reduce(replay.reducer.state, thread, row, squared, NULL, k)
+                squared[i] = (distances[i - 1] * source.stored_scale) ** 2
+            if rows != NULL:
+                rows[0] = <int32_t>row
+                memcpy(rows + 1, source.stored_rows + row * source.n_stored, 4 * (k - 1))
+            replay.reducer.reduce(replay.reducer.state, thread, row, squared, rows, k)
 
 
-cdef void reduce_neighborhoods(Job* job, Neighborhoods* source, Reducer reducer) noexcept nogil:
-    """For reducers of distance ratios: they may be given no row numbers, and any scale."""
+cdef void reduce_neighborhoods(
+    Job* job, Neighborhoods* source, Reducer reducer, int32_t* order=NULL
+) noexcept nogil:
+    """The reducer is sure to get row numbers only if `order` is given.
+
+    That lists the distinct rows, and is rearranged to keep near ones together if possible.
+    """
+    cdef void* mark = job.blocks
     cdef const uint8_t* chosen = choose_queries(job, source)
     cdef Replay replay
     cdef Tree tree
-    if source.points == NULL:
+    if source.stored != NULL:
         replay = Replay(source, chosen, reducer,
-                        <double*>allocate(job, 8 * job.n_threads * (reducer.k + OVERRUN)))
+                        <double*>allocate(job, 16 * job.n_threads * (reducer.k + OVERRUN)))
         run(job, replay_rows, &replay, ceil_div(source.n_rows, ROWS_PER_TASK),
             10.0 * source.n_rows * reducer.k)
-    elif source.method == AUTO and dense_pays(source.points, reducer.k):
+    elif source.method == AUTO and order == NULL and dense_pays(source.points, reducer.k):
         source.method = BRUTE
         source.n_distances = source.n_queries * source.points.n_distinct
         reduce_densely(job, source.points, chosen, reducer)
@@ -83,3 +94,6 @@ cdef void reduce_neighborhoods(Job* job, Neighborhoods* source, Reducer reducer)
         plan_search(job, &tree, source.points, source.method, reducer.k, source.n_queries)
         source.n_distances = search_own(job, &tree, chosen, reducer)
         source.method = tree.method
+        if order != NULL and not job.status:
+            memcpy(order, tree.order, 4 * tree.n_rows)
+    release_since(job, mark)

@@ -101,8 +101,8 @@ cdef int64_t search_pairs(Job* job, const Tree* tree, Reducer reducer) noexcept 
     run(job, start_leaf, &t, n_leaves, 50.0 * tree.n_rows)
     for round in range(t.n_blocks):
         t.round = round
-        job.progress_span = (1 - job.progress) / (t.n_blocks - round + 1)
+        job.progress_span = (job.progress_end - job.progress) / (t.n_blocks - round + 1)
         run(job, play_match, &t, t.n_blocks // 2 + 1, cycles / t.n_blocks)
-    job.progress_span = 1 - job.progress
+    job.progress_span = job.progress_end - job.progress
     run(job, finish_leaf, &t, n_leaves, final_cycles)
     return count_distances(job, t.walkers)

@@ -60,7 +60,7 @@ cdef int64_t run_search(Job* job, Search* search) noexcept nogil:
     search.queries_per_task = search.n_lanes * min(
         1 + search.n_queries // (search.n_lanes * 128 * job.n_threads), 64)
     search.walkers = start_walkers(job, tree, k, search.n_lanes, cycles)
-    job.progress_span = 1 - job.progress
+    job.progress_span = job.progress_end - job.progress
     run(job, search_task, search, ceil_div(search.n_queries, search.queries_per_task), cycles)
     return count_distances(job, search.walkers)
 

@@ -2,12 +2,31 @@
 
 from libc.math cimport sqrt
 
+from .reducer cimport COUNTER_SPACING
 from .rows cimport Rows, largest_magnitude
 
 # Logs of distance ratios under the first are always put down to rounding, and those over
 # the second never. Three neighbours of continuous data almost never lie so close.
 cdef double SURELY_FLAT = 2.0 ** -20
 cdef double SURELY_NOT_FLAT = 2.0 ** -10
+
+
+cdef int64_t count_ties(const double* squared, int64_t n) noexcept nogil:
+    """Among the nearest of n sorted distances, the row's own first: those as far as the last."""
+    cdef int64_t i, n_tied = 0, last = min(n - 1, <int64_t>TIES_CHECKED)
+    for i in range(1, last):
+        n_tied += squared[i] > tied_above(squared[last])
+    return n_tied
+
+
+cdef double share_tied(
+    const Job* job, const int64_t* counters, int64_t n_queries, int64_t n
+) noexcept nogil:
+    """From each thread's total of count_ties."""
+    cdef int64_t thread, n_tied = 0
+    for thread in range(job.n_threads):
+        n_tied += counters[thread * COUNTER_SPACING]
+    return n_tied / (n_queries * max(min(n - 1, <int64_t>TIES_CHECKED) - 1.0, 1.0))
 
 
 cdef double rounding_step(const Rows* rows, int64_t row) noexcept nogil:

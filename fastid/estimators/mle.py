@@ -1,6 +1,6 @@
 """The Levina-Bickel maximum-likelihood dimension, as in Asensio Ramos et al. (2007)."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from math import isfinite, log2
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..options import Progress, Seed, one_of, thread_count, whole_number
 from .neighborhoods import Neighborhoods, find_neighborhoods
+from .result import Estimate
 
 if TYPE_CHECKING:
     from astropy.table import Table
@@ -18,7 +19,7 @@ AVERAGES = ("inverse", "direct")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class MLEEstimate:
+class MLEEstimate(Estimate):
     """The result of `mle`."""
 
     dimension: float
@@ -26,16 +27,9 @@ class MLEEstimate:
     lower_bound: bool  # too few rows for so high a dimension: the truth may be far higher
     k: int
     average: str
-    n_samples: int  # distinct, valid rows
-    n_duplicates: int
-    n_invalid: int
     n_queries: int  # rows averaged over: fewer than n_samples only with `sample`
     method: str | None  # the search used; None if it was handed in
     local: NDArray[np.float64] = field(repr=False)  # eq. 3; NaN for rows not used
-
-    def to_dict(self) -> dict[str, Any]:
-        """Every field but `local`."""
-        return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.repr}
 
     def to_table(self) -> "Table":
         """A line for each row: its place in the input, and its local dimension."""
@@ -47,14 +41,13 @@ class MLEEstimate:
         """Draws `local`: as a map if it is 2-D, else as a histogram."""
         from ..plot import draw_local
 
-        return draw_local(self.local, self.dimension, self.k, ax)
+        return draw_local(self.local, self.dimension, f"Local dimension at k = {self.k}", ax)
 
     def __repr__(self) -> str:
         bound = " (a lower bound)" if self.lower_bound else ""
-        return (
-            f"MLEEstimate(dimension={self.dimension:.3f} ± {self.stderr:.2g}{bound}, k={self.k}, "
-            f"average={self.average!r}, n_samples={self.n_samples}, "
-            f"n_duplicates={self.n_duplicates}, n_invalid={self.n_invalid})"
+        return self._repr(
+            f"dimension={self.dimension:.3f} ± {self.stderr:.2g}{bound}, k={self.k}, "
+            f"average={self.average!r}"
         )
 
 
@@ -112,14 +105,12 @@ def mle(
         raise ValueError(f"every row's {k} neighbours are tied at one distance; raise k")
     rows.warn(found["tied_share"], found["n_flat"])
     return MLEEstimate(
+        **rows.counts(),
         dimension=dimension,
         stderr=stderr,
         lower_bound=_is_lower_bound(found["inverse"], rows, k),
         k=k,
         average=average,
-        n_samples=rows.n_samples,
-        n_duplicates=rows.n_duplicates,
-        n_invalid=rows.n_invalid,
         n_queries=n_queries,
         method=None if source.method == "auto" else source.method,
         local=rows.per_row(local),

@@ -1,6 +1,6 @@
 """The maximum-likelihood dimension against k, which sets the scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..options import Progress, Seed, thread_count, whole_number
 from .neighborhoods import find_neighborhoods
+from .result import Estimate
 
 if TYPE_CHECKING:
     from astropy.table import Table
@@ -15,22 +16,19 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class MLECurve:
-    """The result of `mle_curve`. The counts are those of `MLEEstimate`."""
+class MLECurve(Estimate):
+    """The result of `mle_curve`."""
 
-    k: NDArray[np.int64]
-    inverse: NDArray[np.float64]  # eq. 5
-    direct: NDArray[np.float64]  # eq. 4
-    n_samples: int
-    n_duplicates: int
-    n_invalid: int
+    k: NDArray[np.int64] = field(repr=False)
+    inverse: NDArray[np.float64] = field(repr=False)  # eq. 5
+    direct: NDArray[np.float64] = field(repr=False)  # eq. 4
     n_queries: int
 
     def to_table(self) -> "Table":
         from astropy.table import Table
 
-        fields = dict(vars(self))
-        return Table({name: fields.pop(name) for name in ("k", "inverse", "direct")}, meta=fields)
+        columns = {"k": self.k, "inverse": self.inverse, "direct": self.direct}
+        return Table(columns, meta=self.to_dict())
 
     def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draws both averages on a log k axis. A label tells curves on one `ax` apart."""
@@ -39,10 +37,8 @@ class MLECurve:
         return draw_curve(self.k, self.inverse, self.direct, ax, label)
 
     def __repr__(self) -> str:
-        return (
-            f"MLECurve(k={self.k[0]}..{self.k[-1]}, "
-            f"inverse={self.inverse[0]:.3f}..{self.inverse[-1]:.3f}, n_samples={self.n_samples}, "
-            f"n_duplicates={self.n_duplicates}, n_invalid={self.n_invalid})"
+        return self._repr(
+            f"k={self.k[0]}..{self.k[-1]}, inverse={self.inverse[0]:.3f}..{self.inverse[-1]:.3f}"
         )
 
 
@@ -82,11 +78,9 @@ def mle_curve(
         raise ValueError(f"every row's {k_max} neighbours are tied at one distance; raise k_max")
     rows.warn(tied_share)
     return MLECurve(
+        **rows.counts(),
         k=np.arange(3, k_max + 1)[defined],
         inverse=inverse[defined],
         direct=direct[defined],
-        n_samples=rows.n_samples,
-        n_duplicates=rows.n_duplicates,
-        n_invalid=rows.n_invalid,
         n_queries=n_queries,
     )

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._ext.bindings import METHODS, Points, Source
+from .._ext.bindings import METHODS, Points
+from .._ext.estimates import Source
 from ..options import Seed, one_of
 from ..samples import FastidWarning, Samples, as_samples
+from .done_search import DoneSearch, is_done_search, read_done_search
 
 # Ties among more of the neighbours than this move an estimate by a few percent.
 DISTORTING_TIES = 0.05
@@ -20,12 +22,11 @@ DISTORTING_TIES = 0.05
 class Neighborhoods:
     """The usable rows, and where their neighbours will come from."""
 
-    held: Points | NDArray[np.float64]  # rows to search, or the distances of a done search
+    points: Points | None  # the rows, if they were given
+    search: DoneSearch | None
     samples: Samples
     n_samples: int
     n_invalid: int
-    most_neighbors: int
-    twins: NDArray[np.intp] | None = None  # for a done search, each row's line in `held`
 
     @property
     def n_duplicates(self) -> int:
@@ -33,7 +34,15 @@ class Neighborhoods:
 
     @property
     def most_dimensions(self) -> float:
-        return self.samples.n_columns if isinstance(self.held, Points) else np.inf
+        return self.samples.n_columns if self.points else np.inf
+
+    @property
+    def most_neighbors(self) -> int:
+        return self.search.distances.shape[1] if self.search else self.n_samples - 1
+
+    def counts(self) -> dict[str, int]:
+        """The fields that every result has."""
+        return {name: getattr(self, name) for name in ("n_samples", "n_duplicates", "n_invalid")}
 
     def count_queries(self, sample: float | None) -> int:
         if sample is None:
@@ -46,29 +55,51 @@ class Neighborhoods:
             f"sample must be a share in (0, 1.0] or a count of at least 2 rows, not {sample!r}"
         )
 
-    def source(self, k: int, method: str, n_queries: int, rng: Seed) -> Source:
-        one_of("method", method, METHODS)
-        if k > self.most_neighbors:
-            raise ValueError(self._explain_shortage(k))
-        sampled = n_queries < self.n_samples
-        seed = int(np.random.default_rng(rng).integers(2**63)) if sampled else 0
-        return Source(self.held, method, n_queries, seed)
-
-    def _explain_shortage(self, k: int) -> str:
-        if not isinstance(self.held, Points):
-            return (
-                f"k={k}, but the search gives some rows only {self.most_neighbors} neighbours "
-                "that are not repeats; search with a larger k, or pass the samples themselves"
-            )
+    def require_rows(self, least: int, purpose: str) -> None:
+        if self.n_samples >= least:
+            return
         if self.n_samples == 0:
-            return f"no row can be used: {self.samples.describe_invalid()}"
+            raise ValueError(f"no row can be used: {self.samples.describe_invalid()}")
         if self.n_samples == 1 and self.n_duplicates:
-            return "all rows are equal (identical), so they have no dimension; check the input"
+            raise ValueError(
+                "all rows are equal (identical), so they have no dimension; check the input"
+            )
         left_out = f" ({self._describe_left_out()})" if self.n_duplicates or self.n_invalid else ""
-        return (
-            f"k={k} needs more than {k} distinct rows, and there are {self.n_samples}{left_out}; "
-            "give more rows, or ask for fewer neighbours"
+        raise ValueError(
+            f"{purpose} needs more than {least - 1} distinct rows, and there are "
+            f"{self.n_samples}{left_out}; give more rows, or ask for fewer neighbours"
         )
+
+    def require_samples(self, purpose: str) -> Points:
+        if self.points is None:
+            raise ValueError(f"{purpose} needs the samples themselves, not only a search of them")
+        return self.points
+
+    def source(
+        self,
+        k: int,
+        method: str,
+        n_queries: int | None = None,
+        rng: Seed = None,
+        *,
+        random: bool = False,
+        with_rows: bool = False,
+    ) -> Source:
+        """For an estimator that needs k neighbours, and perhaps a seed or their row numbers."""
+        one_of("method", method, METHODS)
+        n_queries = self.n_samples if n_queries is None else n_queries
+        random = random or n_queries < self.n_samples
+        seed = int(np.random.default_rng(rng).integers(2**63)) if random else 0
+        if self.search is None:
+            self.require_rows(k + 1, f"k={k}")
+            return Source(self.points, None, None, method, n_queries, seed)
+        if k > self.most_neighbors:
+            raise ValueError(
+                f"this needs k={k}, but the search gives some rows only {self.most_neighbors} "
+                "neighbours that are not repeats; search with a larger k, or pass the samples alone"
+            )
+        indices = self.search.checked_indices() if with_rows else None
+        return Source(self.points, self.search.distances, indices, method, n_queries, seed)
 
     def _describe_left_out(self) -> str:
         return (
@@ -76,7 +107,7 @@ class Neighborhoods:
             f"(masked or not finite) rows of {self.samples.n_rows:,}"
         )
 
-    def warn(self, tied_share: float, n_flat: int = 0) -> None:
+    def warn(self, tied_share: float = 0, n_flat: int = 0) -> None:
         """Gives the estimator's caller one warning with all there is to say."""
         notes = [self._describe_left_out()] if self.n_duplicates or self.n_invalid else []
         if tied_share > DISTORTING_TIES:
@@ -91,55 +122,29 @@ class Neighborhoods:
 
     def per_row(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """Puts the core's values in the caller's shape."""
-        return (values if self.twins is None else values[self.twins]).reshape(self.samples.shape)
+        twins = self.search.twins if self.search else None
+        return (values if twins is None else values[twins]).reshape(self.samples.shape)
+
+    def of_distinct(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The core's values, less those of invalid and repeated rows."""
+        if self.points is None or len(values) == self.n_samples:
+            return values
+        return values[self.points.distinct_rows()]
 
 
-def _is_done_search(data: Any) -> bool:
-    if not isinstance(data, tuple | list) or len(data) != 2:
-        return False
-    kinds = [part.dtype.kind if isinstance(part, np.ndarray) else "" for part in data]
-    return kinds[0] == "f" and kinds[1] in ("i", "u") and data[0].ndim > 1
-
-
-def _from_done_search(distances: NDArray[Any], indices: NDArray[Any]) -> Neighborhoods:
-    samples = as_samples(distances, -1)
-    if indices.shape != distances.shape:
-        raise ValueError(
-            f"a pair of arrays is read as (distances, indices), but {distances.shape} and "
-            f"{indices.shape} differ; pass the samples alone"
-        )
-    n_rows, depth = samples.n_rows, samples.n_columns
-    table = np.ascontiguousarray(distances, np.float64).reshape(n_rows, depth)
-    in_order = (table[:, 0] >= 0).all() and (table[:, 1:] >= table[:, :-1]).all()
-    if not (in_order and np.isfinite(table[:, -1]).all()):
-        raise ValueError("neighbour distances must be finite, not negative, and nearest first")
-    indices, rows = indices.reshape(n_rows, depth), np.arange(n_rows)
-    if np.mean(indices[:, 0] == rows) > 0.5:
-        # Other libraries may put a row a rounding error away from itself.
-        table = np.where(indices == rows[:, None], 0, table)
-    if table[:, 0].all():
-        return Neighborhoods(table, samples, n_rows, 0, depth)
-
-    # A zero is the row itself or a repeat. Repeats go, both as rows and as neighbours.
-    twins = np.minimum(np.where(table == 0, indices, n_rows).min(axis=1), rows).astype(np.intp)
-    if indices.min() < 0 or indices.max() >= n_rows or not np.array_equal(table[twins], table):
-        raise ValueError(
-            "some distances are 0, and the search is not an exact one of a set against itself, "
-            "so its repeats cannot be told; pass the samples themselves"
-        )
-    first = twins == rows
-    usable = ((table > 0) & first[indices])[first]
-    depth = int(usable.sum(axis=1).min())
-    table = table[first][usable & (usable.cumsum(axis=1) <= depth)].reshape(len(usable), depth)
-    return Neighborhoods(table, samples, len(table), 0, depth, first.cumsum()[twins] - 1)
-
-
-def find_neighborhoods(data: Any, axis: int, n_threads: int) -> Neighborhoods:
-    """`data` is samples, or the (distances, indices) of a search that has been done."""
-    if _is_done_search(data):
-        return _from_done_search(*data)
+def find_neighborhoods(data: Any, axis: int, n_threads: int, done: Any = None) -> Neighborhoods:
+    """`data` is samples, perhaps with a `done` search of them, or such a search alone."""
+    if is_done_search(data):
+        search = read_done_search(*data)
+        return Neighborhoods(None, search, search.samples, len(search.distances), 0)
     samples = as_samples(data, axis)
-    points = Points(samples.runs(), samples.masked_rows(), n_threads)
-    return Neighborhoods(
-        points, samples, points.n_distinct, points.n_invalid, points.n_distinct - 1
-    )
+    if done is None:
+        points = Points(samples.runs(), samples.masked_rows(), n_threads)
+        return Neighborhoods(points, None, samples, points.n_distinct, points.n_invalid)
+    if not is_done_search(done):
+        raise ValueError("neighbors must be the (distances, indices) of a search, as from knn")
+    search = read_done_search(*done)
+    points = Points(search.distinct_rows(samples).runs(), None, n_threads)
+    if points.n_distinct != len(search.distances):
+        raise ValueError("the samples have repeated or invalid rows that neighbors does not show")
+    return Neighborhoods(points, search, samples, points.n_distinct, 0)

@@ -1,11 +1,11 @@
-"""Dimension against k, and from place to place."""
+"""Dimension against k and from place to place, and the fits behind it."""
 
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 from numpy.typing import NDArray
 
 SQUARE_ENOUGH = 4  # a map more elongated than this is stretched to fill its panel
@@ -18,7 +18,7 @@ def new_figure(n_panels: int, title: str) -> tuple[Figure, list[Axes]]:
     return figure, list(figure.subplots(1, n_panels, squeeze=False)[0])
 
 
-def _axes_or_new(ax: Axes | None) -> Axes:
+def axes_or_new(ax: Axes | None) -> Axes:
     if ax is not None:
         return ax
     from matplotlib import pyplot
@@ -34,7 +34,7 @@ def draw_curve(
     label: str | None = None,
 ) -> Axes:
     """Eq. 4 solid and eq. 5 dashed, as in Asensio Ramos et al. (2007)."""
-    ax = _axes_or_new(ax)
+    ax = axes_or_new(ax)
     prefix = f"{label}, " if label else ""
     (line,) = ax.plot(k, direct, label=f"{prefix}direct average (eq. 4)")
     ax.plot(k, inverse, "--", color=line.get_color(), label=f"{prefix}inverse average (eq. 5)")
@@ -53,9 +53,8 @@ def mark_estimate(ax: Axes, k: int, dimension: float) -> None:
     ax.legend(frameon=False)
 
 
-def draw_local(local: NDArray[Any], dimension: float, k: int, ax: Axes | None = None) -> Axes:
-    ax = _axes_or_new(ax)
-    name = f"Local dimension at k = {k}"
+def draw_local(local: NDArray[Any], dimension: float, name: str, ax: Axes | None = None) -> Axes:
+    ax = axes_or_new(ax)
     values = local[np.isfinite(local)]
     low, high = np.percentile(values, [0.5, 99.5])
     # With most rows left out of a sample, a map would be nearly blank.
@@ -65,8 +64,42 @@ def draw_local(local: NDArray[Any], dimension: float, k: int, ax: Axes | None = 
         ax.figure.colorbar(image, ax.inset_axes((1.04, 0, 0.05, 1)), label=name, extend="both")
         ax.set(xlabel="x (pixels)", ylabel="y (pixels)")
     else:
-        ax.hist(values, bins=50, range=(0, 1.1 * high), color="0.6")
+        whole = np.array_equal(values, np.rint(values))
+        bins = np.arange(0.5, values.max() + 2) if whole else np.linspace(0, 1.1 * high, 51)
+        ax.hist(values, bins=bins.tolist(), color="0.6")
         ax.axvline(dimension, color="black", label=f"all rows: {dimension:.2f}")
         ax.set(xlabel=name, ylabel="Rows")
         ax.legend(frameon=False)
+    return ax
+
+
+def draw_growth(
+    sizes: NDArray[Any],
+    lengths: NDArray[Any],
+    gamma: float,
+    dimension: float,
+    ax: Axes | None = None,
+) -> Axes:
+    from scipy.special import poch
+
+    ax = axes_or_new(ax)
+    between = np.linspace(sizes[0], sizes[-1])
+    fitted, curve = (p / poch(p, gamma / dimension) for p in (sizes, between))
+    ax.plot(between, curve * (fitted @ lengths) / (fitted @ fitted), label=f"m = {dimension:.2f}")
+    ax.plot(sizes, lengths, "o", color="black", label="mean over subsamples")
+    ax.set(xlabel="Rows in the subsample", ylabel="Length of the graph")
+    ax.legend(frameon=False)
+    return ax
+
+
+def draw_shares(shares: NDArray[Any], needed: dict[float, int], ax: Axes | None = None) -> Axes:
+    """`needed` gives the number of components for each share to be marked."""
+    ax = axes_or_new(ax)
+    held = shares.cumsum()[: 3 * max(needed.values(), default=0) + 10]
+    ax.plot(np.arange(len(held)) + 1, held, ".-", color="black")
+    for share, count in needed.items():
+        ax.plot(count, held[count - 1], "o", label=f"{100 * share:g}% in {count}")
+    ax.set(xlabel="Principal components", ylabel="Share of the variance")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.legend(frameon=False)
     return ax

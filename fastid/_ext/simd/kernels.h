@@ -13,6 +13,7 @@
 /* Kernels may read and write this many entries past the end of a candidate list. */
 #define FASTID_OVERRUN 16
 #define FASTID_PIECE 128 /* the most columns in a sketch */
+#define FASTID_RUN 16 /* rows of keys that a sorting network takes at once */
 
 /* The candidate neighbours of 32 queries; list i starts at i * capacity. */
 typedef struct {
@@ -56,6 +57,8 @@ typedef struct {
     int64_t (*narrow)(float *, int64_t, int64_t, int64_t, float *);
     int64_t (*keep)(const float *, const int32_t *, int64_t, float, float, float *, int32_t *);
     void (*rank)(const int32_t *, int64_t, int32_t *);
+    void (*sort_lanes)(float *, int64_t, int64_t, int64_t);
+    void (*add_roots)(const float *, int64_t, int64_t, double *);
     void (*exact)(const double *, const char *const *, int64_t, int64_t, int, double *);
     uint64_t (*fingerprint)(const double *, const uint64_t *, int64_t, uint32_t *);
     void (*transpose)(const double *const *, const double *, double, int64_t, double *, double *);

@@ -4,6 +4,7 @@
 #include "bounds.h"
 #include "keys.h"
 #include "lists.h"
+#include "networks.h"
 #include "precise.h"
 
 const fastid_kernels TABLE = {
@@ -21,6 +22,8 @@ const fastid_kernels TABLE = {
     .narrow = narrow,
     .keep = keep,
     .rank = rank,
+    .sort_lanes = sort_lanes,
+    .add_roots = add_roots,
     .exact = exact,
     .fingerprint = fingerprint,
     .transpose = transpose,

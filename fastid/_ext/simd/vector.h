@@ -45,6 +45,8 @@ INLINE doubles splat_wide(double x) { return x - (doubles){0}; }
 #define pair_products(a, b) ((ints)_mm512_madd_epi16((__m512i)(a), (__m512i)(b)))
 #define lesser _mm512_min_ps
 #define greater _mm512_max_ps
+#define lesser_key(a, b) ((floats)_mm512_min_epi32((__m512i)(a), (__m512i)(b)))
+#define greater_key(a, b) ((floats)_mm512_max_epi32((__m512i)(a), (__m512i)(b)))
 #define lanes_at_most(a, b) ((uint32_t)_mm512_cmp_ps_mask(a, b, _CMP_LE_OQ))
 #define pack(v, mask) ((ints)_mm512_maskz_compress_epi32(mask, (__m512i)(v)))
 
@@ -55,6 +57,8 @@ INLINE doubles splat_wide(double x) { return x - (doubles){0}; }
 #define pair_products(a, b) ((ints)_mm256_madd_epi16((__m256i)(a), (__m256i)(b)))
 #define lesser _mm256_min_ps
 #define greater _mm256_max_ps
+#define lesser_key(a, b) ((floats)_mm256_min_epi32((__m256i)(a), (__m256i)(b)))
+#define greater_key(a, b) ((floats)_mm256_max_epi32((__m256i)(a), (__m256i)(b)))
 #define lanes_at_most(a, b) ((uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ)))
 #define pack(v, mask) ((ints)_mm256_permutevar8x32_epi32((__m256i)(v), set_lanes[mask]))
 static __m256i set_lanes[256]; /* the numbers of a mask's set bits, in order */
@@ -105,6 +109,12 @@ INLINE uint32_t lanes_at_most(floats a, floats b) {
 #define multiply_add(a, b, c) ((a) * (b) + (c))
 #define multiply_add_wide multiply_add
 #define multiply_subtract(a, b, c) ((c) - (a) * (b))
+#endif
+
+/* Keys that are not negative are in the order of their bits, and integers compare faster. */
+#ifndef lesser_key
+#define lesser_key lesser
+#define greater_key greater
 #endif
 
 /* Stops the compiler from loading a vector again for each use. */

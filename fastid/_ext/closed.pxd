@@ -1,0 +1,27 @@
+from libc.stdint cimport int32_t, int64_t
+
+from .edges cimport EdgeRule
+from .job cimport Job
+from .rows cimport RowCache, Rows
+
+
+cdef struct Closed:
+    # One thread's means of summing the edges within a set of n rows.
+    const Rows* rows
+    EdgeRule rule
+    int64_t n
+    int64_t rough_depth
+    double dropped  # the largest weight that a point's ranks beyond rough_depth have in a sum
+    float* tiles
+    float* keys
+    double* origin
+    double* squared
+    void* sort_scratch
+    RowCache cache
+
+
+cdef void start_closed(
+    Job* job, Closed* closed, const Rows* rows, EdgeRule rule, int64_t n,
+    int64_t rough_depth) noexcept nogil
+cdef double sum_roughly(Closed* closed, const int32_t* which, double* sums) noexcept nogil
+cdef void sum_exactly(Closed* closed, const int32_t* which, double* sums) noexcept nogil

@@ -1,0 +1,191 @@
+"""The estimators as Python sees them. Arguments are checked by the callers."""
+
+from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+from .bindings cimport Call, Points, address, require_memory
+from .bootstrap cimport Resampling
+from .components cimport EigenSolver, count_components
+from .curve cimport estimate_curve
+from .depth cimport find_depths
+from .frame cimport find_origin
+from .gram cimport Gram, make_gram
+from .graph cimport GraphEstimate, estimate_graph_length, graph_depth
+from .growth cimport MOST_DIMENSION
+from .job cimport size_job
+from .local cimport LocalSettings, estimate_local
+from .mle cimport Estimate, estimate_mle
+from .moments cimport find_moments
+from .neighborhoods cimport Neighborhoods
+from .points cimport list_distinct
+from .rows cimport Rows
+from .subsamples cimport N_DEFAULT_SIZES, Graphs, fill_default_sizes
+
+import numpy as np
+
+from .bindings import METHODS
+
+ESTIMATORS = ("graph_length", "mle", "pca")
+HIGHEST_DIMENSION = MOST_DIMENSION
+
+
+def default_sizes(int64_t n):
+    sizes = np.empty(N_DEFAULT_SIZES, np.int64)
+    fill_default_sizes(n, <int64_t*>address(sizes))
+    return sizes
+
+
+cdef Graphs describe_graphs(int64_t n, int64_t k, double gamma, sizes):
+    return Graphs(n, k, gamma, <int64_t*>address(sizes), len(sizes))
+
+
+def search_depth(int64_t n, int64_t k, sizes):
+    """How many neighbours the mean graph lengths need."""
+    cdef Call call = Call(1)
+    cdef Graphs graphs = describe_graphs(n, k, 1, sizes)
+    return graph_depth(&call.job, &graphs)
+
+
+cdef EigenSolver load_solver() except NULL:
+    from scipy.linalg import cython_lapack
+
+    capsule = cython_lapack.__pyx_capi__["dsyev"]
+    return <EigenSolver>PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule))
+
+
+def components_needed(const double[::1] variances, double share):
+    return count_components(&variances[0], len(variances), share)
+
+
+def products(Points held, int n_threads):
+    """A matrix whose lower triangle has the distinct rows' principal variances, in some unit."""
+    cdef Call call = Call(n_threads)
+    cdef const Rows* rows = &held.index.points.rows
+    cdef int64_t n_rows = held.n_distinct, n_columns = rows.n_columns
+    cdef int64_t order = min(n_rows, n_columns)
+    require_memory(24.0 * order * order)
+    size_job(&call.job, n_rows // 16, n_columns, order // 2)
+    cdef const int32_t* which = list_distinct(&call.job, &held.index.points)
+    cdef Gram gram
+    if n_rows < n_columns:
+        with nogil:
+            gram = make_gram(
+                &call.job, rows, which, n_rows, find_origin(&call.job, rows, which, n_rows))
+        call.check()
+        lower = np.tril(np.asarray(<double[:n_rows, :gram.stride]>gram.products)[:, :n_rows])
+        lower /= lower.max()
+        means = (lower.sum(axis=0) + lower.sum(axis=1) - lower.diagonal()) / n_rows
+        return lower - means - (means - means.mean())[:, None]
+    mean, scatter = np.empty(n_columns), np.empty((n_columns, n_columns))
+    cdef double* to_mean = <double*>address(mean)
+    cdef double* to_scatter = <double*>address(scatter)
+    with nogil:
+        find_moments(&call.job, rows, which, n_rows,
+                     min(1.0, 2.0 ** 480 / held.index.points.largest), to_mean, to_scatter)
+    call.check()
+    return scatter
+
+
+cdef class Source:
+    """An estimator's neighbours: a search of `points`, or C-ordered tables from a done one."""
+
+    cdef Neighborhoods source
+    cdef object held
+
+    def __cinit__(
+        self, Points points, distances, indices, method, int64_t n_queries, uint64_t seed
+    ):
+        self.held = points, distances, indices
+        self.source.method = METHODS.index(method)
+        self.source.n_queries, self.source.seed = n_queries, seed
+        if distances is not None:
+            self.source.stored = <const double*>address(distances)
+            self.source.n_rows, self.source.n_stored = distances.shape
+            self.source.stored_scale = 2.0 ** -round(
+                np.log2([distances[:, 0].min(), distances[:, -1].max()]).mean())
+        if indices is not None:
+            self.source.stored_rows = <const int32_t*>address(indices)
+        if points is not None:
+            self.source.points = &points.index.points
+            self.source.n_rows = self.source.points.rows.n_rows
+            self.source.stored_scale = self.source.points.rows.scale
+
+    @property
+    def method(self):
+        return METHODS[self.source.method]
+
+    @property
+    def n_distances(self):
+        return self.source.n_distances
+
+    def mle(self, int64_t k, int n_threads, progress=None):
+        """Eq. 3 for each row, and the fields of an Estimate."""
+        cdef Call call = Call(n_threads, progress)
+        cdef Estimate estimate
+        local = np.empty(self.source.n_rows)
+        cdef double* to_local = <double*>address(local)
+        with nogil:
+            estimate_mle(&call.job, &self.source, k, to_local, &estimate)
+        call.check()
+        return local, estimate
+
+    def curve(self, int64_t k_max, int n_threads, progress=None):
+        """Eq. 5 and eq. 4 from k = 3, and the share of tied neighbours."""
+        cdef Call call = Call(n_threads, progress)
+        inverse, direct = np.empty(k_max - 2), np.empty(k_max - 2)
+        cdef double* to_inverse = <double*>address(inverse)
+        cdef double* to_direct = <double*>address(direct)
+        cdef double tied_share
+        with nogil:
+            tied_share = estimate_curve(&call.job, &self.source, k_max, to_inverse, to_direct)
+        call.check()
+        return inverse, direct, tied_share
+
+    def graph_length(
+        self, int64_t k, double gamma, sizes, int64_t n_replicates, int64_t block, int n_threads,
+        progress=None,
+    ):
+        """The mean length at each size, and the fields of a GraphEstimate."""
+        cdef Call call = Call(n_threads, progress)
+        cdef Graphs graphs = describe_graphs(self.source.n_queries, k, gamma, sizes)
+        cdef Resampling resampling = Resampling(n_replicates, block, self.source.seed)
+        cdef GraphEstimate estimate
+        lengths = np.empty(len(sizes))
+        cdef double* to_lengths = <double*>address(lengths)
+        with nogil:
+            estimate_graph_length(
+                &call.job, &self.source, &graphs, resampling, to_lengths, &estimate)
+        call.check()
+        with np.errstate(over="ignore", under="ignore"):
+            lengths = (lengths ** (1 / gamma) / estimate.unit / self.source.stored_scale) ** gamma
+        return lengths, estimate
+
+    def local(
+        self, estimator, int64_t neighborhood, bint closed, int64_t n_votes, int64_t k,
+        double gamma, sizes, double share, int n_threads, progress=None,
+    ):
+        """Each row's voted whole number and continuous value, and the share of ties."""
+        cdef Call call = Call(n_threads, progress)
+        cdef LocalSettings settings = LocalSettings(
+            ESTIMATORS.index(estimator), neighborhood, closed, n_votes,
+            describe_graphs(neighborhood if closed else self.source.n_queries, k, gamma, sizes),
+            share, NULL)
+        if estimator == "pca":
+            settings.solve = load_solver()
+        whole, continuous = np.empty(self.source.n_rows), np.empty(self.source.n_rows)
+        cdef double* to_whole = <double*>address(whole)
+        cdef double* to_continuous = <double*>address(continuous)
+        cdef double tied_share
+        with nogil:
+            tied_share = estimate_local(&call.job, &self.source, &settings, to_whole, to_continuous)
+        call.check()
+        return whole, continuous, tied_share
+
+    def depths(self, int n_threads):
+        cdef Call call = Call(n_threads)
+        depths = np.empty(self.source.n_rows)
+        cdef double* to_depths = <double*>address(depths)
+        with nogil:
+            find_depths(&call.job, self.source.points, to_depths)
+        call.check()
+        return depths
