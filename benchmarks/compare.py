@@ -1,13 +1,13 @@
 """fastid beside its peers, in one run and with the same threads.
 
     python -m benchmarks.compare [peers | shapes | methods | curve | threads | memory] [NAME...]
+    python -m benchmarks.compare [graphs | patches | masks | frames]
 
 Prints Markdown tables, and fails if a peer's answer shows fastid's to be wrong.
 """
 
 import subprocess
 import sys
-import time
 import warnings
 from functools import partial
 
@@ -17,33 +17,13 @@ from threadpoolctl import threadpool_limits
 import fastid
 from fastid._ext.job import default_threads
 
-from . import peers
+from . import compare_images, peers
 from .suite import workloads
+from .timing import print_header, print_row, timed
 
 N_THREADS = default_threads()
 PATIENCE = 20.0  # seconds; a peer that needs more is timed on some of the queries
 FAISS_LEAST_QUERIES = 4096  # with fewer it leaves its fastest path
-
-
-def timed(call, seconds=2.0, most_runs=200):
-    """The best time of as many runs as fit in `seconds`, and the result."""
-    time.sleep(0.15)  # lets the last library's threads stop spinning
-    times = []
-    while len(times) < most_runs and sum(times) < seconds:
-        start = time.perf_counter()
-        result = call()
-        times.append(time.perf_counter() - start)
-    return min(times), result
-
-
-def print_row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def print_header(*cells):
-    print()
-    print_row(*cells)
-    print_row(*["---"] * len(cells))
 
 
 def in_runs(n_rows, count):
@@ -190,7 +170,7 @@ def main():
     part, *names = sys.argv[1:] or ["peers"]
     warnings.simplefilter("ignore", fastid.FastidWarning)
     with threadpool_limits(N_THREADS):
-        globals()[f"compare_{part}"](names)
+        {**vars(compare_images), **globals()}[f"compare_{part}"](names)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The intrinsic dimension of data: how many parameters it really holds."""
 
-from . import datasets, synthesis
+from . import datasets, regions, synthesis
 from .estimators.graph_length import GraphLengthEstimate, graph_length
 from .estimators.local_dimension import LocalEstimate, local_dimension
 from .estimators.mle import MLEEstimate, mle
@@ -30,5 +30,6 @@ __all__ = [
     "mle",
     "mle_curve",
     "pca_dimension",
+    "regions",
     "synthesis",
 ]

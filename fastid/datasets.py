@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .options import Seed, one_of, whole_number
+from .options import Seed, one_of, real_number, whole_number
 from .synthesis import FE_6301, FE_6302, milne_eddington
 
 Array = NDArray[np.float64]
@@ -146,3 +146,48 @@ def stokes_profiles(
     stokes = milne_eddington(wavelengths, {FE_6301: 1.0, FE_6302: 0.36}, **parameters)
     stokes /= (parameters["s0"] + parameters["s1"])[:, None, None]
     return StokesProfiles(_embed(stokes, None, noise, rng), wavelengths, parameters)
+
+
+class ActiveRegion(NamedTuple):
+    continuum: Array  # over the quiet Sun
+    magnetogram: Array  # in gauss
+    sunspot: NDArray[np.bool_]  # the true masks
+    umbra: NDArray[np.bool_]
+    pixel_scale: float  # in arcsec
+
+
+def _smooth_noise(shape: tuple[int, ...], sigma: float, rng: np.random.Generator) -> Array:
+    """Of unit variance, with a Gaussian blur of `sigma` pixels."""
+    waves = np.hypot(np.fft.fftfreq(shape[0])[:, None], np.fft.rfftfreq(shape[1]))
+    blur = np.exp(-2 * (np.pi * sigma * waves) ** 2)
+    noise = np.fft.irfft2(np.fft.rfft2(rng.normal(size=shape)) * blur, shape)
+    return np.asarray(noise / noise.std())
+
+
+def active_region(
+    *, pixel_scale: float = 2.0, spot_radius: float = 25.0, rng: Seed = None
+) -> ActiveRegion:
+    """A toy bipolar region of 400 by 280 arcsec: two spots in plage, with noise like MDI's.
+
+    `spot_radius`, in arcsec, is that of the leading spot.
+    """
+    rng = np.random.default_rng(rng)
+    pixel_scale = real_number("pixel_scale", pixel_scale, above=0.05, most=20)
+    spot_radius = real_number("spot_radius", spot_radius, above=0, most=80)
+    y, x = np.mgrid[-140:140:pixel_scale, -200:200:pixel_scale]
+
+    def noise(arcsec: float) -> Array:
+        return _smooth_noise(x.shape, arcsec / pixel_scale, rng)
+
+    ragged, knots = 1 + 0.06 * noise(6), np.maximum(noise(2) - 0.3, 0) ** 2
+    continuum, field = 1 + 0.012 * noise(1), rng.normal(scale=15, size=x.shape)
+    nearest = np.full(x.shape, np.inf)
+    for polarity, radius in ((1, spot_radius), (-1, 0.7 * spot_radius)):
+        away = np.hypot(x - 75 * polarity, y + 10 * polarity)
+        reach = ragged * away / radius
+        penumbra, umbra = (0.5 + 0.5 * np.tanh((edge - reach) * radius / 1.2) for edge in (1, 0.45))
+        continuum *= 1 - (0.22 + 0.03 * noise(1.5)) * penumbra - 0.5 * umbra
+        field += polarity * 1800 * np.exp(-2 * reach**2) * (1 + 0.05 * noise(2))
+        field += polarity * 250 * knots * np.exp(-((away / 70) ** 2)) * (1 - penumbra)
+        nearest = np.minimum(nearest, reach)
+    return ActiveRegion(continuum, field, nearest < 1, nearest < 0.45, pixel_scale)

@@ -39,3 +39,11 @@ def thread_count(n_threads: int | None) -> int:
     if n_threads is None or n_threads == -1:
         return 0
     return min(whole_number("n_threads", n_threads, 1), MOST_THREADS)
+
+
+def share_of_progress(progress: Progress, start: float, end: float) -> Progress:
+    """The callback for a step that takes the whole job from `start` to `end`."""
+    if progress is None:
+        return None
+    progress(start)
+    return lambda done: progress(start + done * (end - start))

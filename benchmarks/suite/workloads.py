@@ -30,13 +30,15 @@ def hinode_map(n=None):
     return distinct(np.moveaxis(cube, 1, -1).reshape(-1, cube.shape[1]))[:n].astype(float)
 
 
+def sharp_file(segment):
+    return real_file(f"hmi_sharp/hmi.sharp_cea_720s.377.20110215_020000_TAI.{segment}.fits")
+
+
 def sharp_patches(n=None):
     from astropy.io import fits
 
     def segment(name):
-        return fits.getdata(
-            real_file(f"hmi_sharp/hmi.sharp_cea_720s.377.20110215_020000_TAI.{name}.fits")
-        )
+        return fits.getdata(sharp_file(name))
 
     inside = segment("bitmap")[1:-1, 1:-1] >= 33
     parts = []

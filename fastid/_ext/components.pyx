@@ -31,7 +31,7 @@ cdef void centre_rows(Components* components, const int32_t* which) noexcept nog
     cdef int64_t row_step = components.stride if n_columns <= n else 1
     cdef int64_t column_step = 1 if n_columns <= n else components.stride
     cdef const double* origin = read_row(components.rows, which[0], components.scratch)
-    cdef const double* values
+    cdef const double* values = origin
     cdef double* mean = components.mean
     cdef double largest = 0
     memset(mean, 0, 8 * n_columns)

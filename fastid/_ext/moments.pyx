@@ -7,8 +7,8 @@ from libc.string cimport memset
 
 from .frame cimport find_origin
 from .job cimport allocate, allocate_zeros, release_since, run, stopped
-from .kernels cimport PIECE, TILE, ceil_div, simd
-from .rows cimport read_columns
+from .kernels cimport PIECE, TILE, ceil_div, prefetch, simd
+from .rows cimport read_columns, row_address
 
 
 cdef enum:
@@ -53,12 +53,17 @@ cdef inline int64_t band_size(const Rows* rows, int64_t band) noexcept nogil:
 cdef void read_chunk(
     const Moments* moments, int64_t first, int64_t n_rows, int64_t band, double* chunk
 ) noexcept nogil:
-    cdef int64_t i, column, count = band_size(moments.rows, band)
+    cdef const Rows* rows = moments.rows
+    cdef int64_t i, line, column, count = band_size(rows, band)
+    cdef const char* ahead
     cdef const double* origin = moments.origin + band * PIECE
     cdef const double* values
     cdef double unit = moments.unit
     for i in range(first, first + n_rows):
-        values = read_columns(moments.rows, moments.which[i], band * PIECE, count, chunk)
+        ahead = row_address(rows, moments.which[min(i + 8, moments.n_which - 1)])
+        for line in range(ceil_div(count * rows.item_size, 64)):
+            prefetch(ahead + band * PIECE * rows.column_stride + 64 * line)
+        values = read_columns(rows, moments.which[i], band * PIECE, count, chunk)
         for column in range(count):
             chunk[column] = (values[column] - origin[column]) * unit
         chunk += moments.width + 8

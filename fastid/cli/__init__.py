@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Sequence
 
 from .. import FastidWarning, __version__
-from . import demo, info, mle
+from . import demo, info, mle, region
 
 
 def _print_warning(message: object, *_: object, **__: object) -> None:
@@ -19,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"fastid {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in {"mle": mle, "demo": demo, "info": info}.items():
+    for name, module in {"mle": mle, "region": region, "demo": demo, "info": info}.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="print one JSON object")

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from .. import FastidWarning, MLEEstimate, mle, mle_curve
 from ..estimators.mle import AVERAGES
 from ..estimators.mle_curve import affordable_k
-from ..io import LOCAL_WRITERS, check_writable, read_array, write_local
+from ..io import LOCAL_WRITERS, read_array, write_local
 from ..options import whole_number
 from ..samples import as_samples
-from .report import FIGURE_SUFFIXES, describe, progress_bar, report, save_figure
+from .report import FIGURE_SUFFIXES, check_outputs, describe, progress_bar, report, save_figure
 
 
 def share_or_count(text: str) -> float:
@@ -64,12 +64,8 @@ def _join(paths: list[Path], arrays: list[NDArray[Any]]) -> NDArray[Any]:
 
 
 def _check_options(options: Namespace) -> None:
-    for path, suffixes in ((options.plot, FIGURE_SUFFIXES), (options.output, LOCAL_WRITERS)):
-        if path is None:
-            continue
-        if path.exists() and any(file.exists() and path.samefile(file) for file in options.files):
-            raise ValueError(f"cannot write {path}: it is an input")
-        check_writable(path, suffixes, options.overwrite)
+    outputs = [(options.plot, FIGURE_SUFFIXES), (options.output, LOCAL_WRITERS)]
+    check_outputs(outputs, options.files, options.overwrite)
     if options.k_max is not None and options.plot is None:
         raise ValueError("--k-max sets where the drawn curve ends, so it needs --plot")
     for name, least in {"k": 3, "k_max": 3, "seed": 0, "threads": 1}.items():

@@ -2,17 +2,32 @@
 
 import json
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from math import floor, log10
 from pathlib import Path
 from typing import Any
 
 from ..estimators.mle import MLEEstimate
-from ..io import write_atomically
+from ..io import check_writable, split_key, write_atomically
 from ..options import Progress
 
 FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg")
+
+
+def check_outputs(
+    outputs: Iterable[tuple[Path | None, Collection[str]]],
+    inputs: Collection[Path | None],
+    overwrite: bool,
+) -> None:
+    """Each output that is asked for comes with the suffixes that it may have."""
+    files = [split_key(path)[0] for path in inputs if path]
+    for path, suffixes in outputs:
+        if path is None:
+            continue
+        if path.exists() and any(file.exists() and path.samefile(file) for file in files):
+            raise ValueError(f"cannot write {path}: it is an input")
+        check_writable(path, suffixes, overwrite)
 
 
 def report(fields: Mapping[str, Any], lines: list[str], as_json: bool) -> None:

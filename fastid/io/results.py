@@ -1,7 +1,9 @@
 """Writes results, whole or not at all."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from math import isfinite
+from numbers import Real
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 FORMAT_VERSION = 1
+MAP_SUFFIXES = (".fits", ".fit", ".fts")
 
 
 def check_writable(path: Path, suffixes: Collection[str], overwrite: bool) -> None:
@@ -40,15 +43,27 @@ def local_table(local: NDArray[np.float64], fields: Mapping[str, Any]) -> Any:
     return Table([*places, local.ravel()], names=[*names, "local"], meta=dict(fields))
 
 
+def rows_table(rows: Sequence[Mapping[str, Any]], fields: Mapping[str, Any]) -> Any:
+    """An astropy Table of rows with the same keys, in which None is NaN."""
+    from astropy.table import Table
+
+    names = rows[0] if rows else ()
+    columns = {name: [np.nan if row[name] is None else row[name] for row in rows] for name in names}
+    return Table(columns, meta=dict(fields))
+
+
 def _write_ecsv(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any]) -> None:
     local_table(local, fields).write(path)
+
+
+def _cards(fields: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    return [(f"HIERARCH {name.upper()}", value) for name, value in fields.items()]
 
 
 def _write_fits(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any]) -> None:
     from astropy.io import fits
 
-    cards = [(f"HIERARCH {name.upper()}", value) for name, value in fields.items()]
-    fits.writeto(path, local, fits.Header(cards))
+    fits.writeto(path, local, fits.Header(_cards(fields)))
 
 
 def _write_npz(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any]) -> None:
@@ -64,3 +79,24 @@ def write_local(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any
     write_atomically(
         path, lambda draft: write(draft, local, {**fields, "format_version": FORMAT_VERSION})
     )
+
+
+def write_maps(
+    path: Path, maps: Mapping[str, NDArray[Any]], wcs: Mapping[str, Any], table: Any
+) -> None:
+    """FITS images that share a WCS, then a table, whose metadata goes in the first header."""
+    from astropy.io import fits
+
+    # A card cannot hold NaN, or text beyond printable ASCII.
+    placing = [
+        (key, ascii(value)[1:-1] if isinstance(value, str) else value)
+        for key, value in wcs.items()
+        if isinstance(value, str) or (isinstance(value, Real) and isfinite(value))
+    ]
+    hdus = fits.HDUList()
+    for name, image in maps.items():
+        hdus.append(fits.ImageHDU(image, fits.Header(placing)))
+        hdus[-1].name = name
+    hdus[0].header.extend(_cards({**table.meta, "format_version": FORMAT_VERSION}))
+    hdus.append(fits.BinTableHDU(table.as_array() if table.columns else None, name="REGIONS"))
+    write_atomically(path, hdus.writeto)

@@ -13,9 +13,11 @@ SQUARE_ENOUGH = 4  # a map more elongated than this is stretched to fill its pan
 
 def new_figure(n_panels: int, title: str) -> tuple[Figure, list[Axes]]:
     """A figure that needs no display. The title is taken as text, never as mathematics."""
-    figure = Figure(figsize=(1.5 + 4.2 * n_panels, 4.4), dpi=130, layout="constrained")
+    n_rows, n_columns = (2, (n_panels + 1) // 2) if n_panels > 3 else (1, n_panels)
+    size = 1.5 + 4.8 * n_columns, 0.6 + 3.8 * n_rows
+    figure = Figure(figsize=size, dpi=130, layout="constrained")
     figure.suptitle(title, parse_math=False)
-    return figure, list(figure.subplots(1, n_panels, squeeze=False)[0])
+    return figure, [figure.add_subplot(n_rows, n_columns, i + 1) for i in range(n_panels)]
 
 
 def axes_or_new(ax: Axes | None) -> Axes:

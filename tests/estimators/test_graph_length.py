@@ -89,9 +89,6 @@ def test_subsamples_are_whole_blocks_drawn_without_replacement():
 def test_lists_that_run_out_give_way_to_a_search():
     X = datasets.cube(500, 3, rng=0)
     drawn = {"replicates": 20, "rng": 3}
-    shallow = fastid.knn(X, 12)
-    with pytest.raises(ValueError, match="too few neighbours"):
-        graph_length(shallow, **drawn)
     # Whole clumps are left out together, so their neighbours must be sought far away.
     clumps = np.repeat(X[:4], 300, axis=0) + 0.3 * datasets.cube(1200, 3, rng=1)
     settings = {"sizes": [602, 1200], "block": 300, **drawn}
@@ -99,6 +96,8 @@ def test_lists_that_run_out_give_way_to_a_search():
         graph_length(clumps, **settings).lengths,
         graph_length(fastid.knn(clumps, 1199), **settings).lengths,
     )
+    with pytest.raises(ValueError, match="too few neighbours"):
+        graph_length(fastid.knn(clumps, 40), **settings)
 
 
 @pytest.mark.parametrize("settings", [{}, {"replicates": 30}, {"replicates": 9, "block": 7}])

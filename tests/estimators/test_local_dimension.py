@@ -25,6 +25,7 @@ def test_matches_the_reference(edges, size, k, gamma, n_features, instruction_se
     assert (estimate.dimension, estimate.spread) == pytest.approx((whole.mean(), whole.std()))
 
 
+@pytest.mark.filterwarnings("ignore::fastid.FastidWarning")
 @settings(max_examples=25)
 @given(st.integers(4, 70), st.integers(1, 5), st.integers(0, 12), st.integers(0, 99))
 def test_closed_whole_numbers_are_exact_among_tight_clusters(size, n_clusters, digits, seed):
@@ -149,7 +150,7 @@ def test_a_done_search_gives_the_same(cube, n_repeats):
         local_dimension(found, edges="closed")
     with pytest.raises(ValueError, match="not a Euclidean search of these"):
         local_dimension(2 * X, neighbors=found)
-    with pytest.raises(ValueError, match="not .*a set against itself"):
+    with pytest.raises(ValueError, match=r"not .*a set against itself"):
         local_dimension((found.distances, found.indices + 1000))
 
 

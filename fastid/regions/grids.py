@@ -1,0 +1,139 @@
+"""Operations on pixel grids whose time does not grow with the area of their window."""
+
+from dataclasses import dataclass
+from math import isqrt
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """A coarse grid of square blocks, centred on an image."""
+
+    shape: tuple[int, ...]  # the image's
+    side: int
+
+    @classmethod
+    def about(cls, side: float, shape: tuple[int, ...]) -> "Blocks":
+        return cls(shape, min(max(round(side), 1), *shape))
+
+    def _cut(self, image: Array) -> Array:
+        (n_y, spare_y), (n_x, spare_x) = (divmod(size, self.side) for size in self.shape)
+        inner = image[spare_y // 2 :, spare_x // 2 :][: n_y * self.side, : n_x * self.side]
+        return inner.reshape(n_y, self.side, n_x, self.side)
+
+    def means(self, image: Array) -> Array:
+        return np.asarray(self._cut(image).sum(axis=1).sum(axis=-1) / self.side**2)
+
+    def medians(self, image: Array) -> Array:
+        """NaN for a block that is not nearly whole."""
+        blocks = self._cut(image).swapaxes(1, 2)
+        ordered = np.sort(blocks.reshape(*blocks.shape[:2], -1))  # NaN goes last
+        whole = np.isfinite(ordered[..., self.side**2 * 9 // 10])
+        return np.where(whole, ordered[..., self.side**2 // 2], np.nan)
+
+    def spread(self, coarse: Array) -> Array:
+        """Interpolates a value for each block onto the image."""
+        for size in self.shape[::-1]:
+            coarse = np.ascontiguousarray(coarse.T, np.float32)
+            places = (np.arange(size) - size % self.side // 2 + 0.5) / self.side - 0.5
+            before = np.clip(places.astype(int), 0, max(len(coarse) - 2, 0))
+            steps = np.diff(coarse, axis=0, append=coarse[-1:])[before]
+            steps *= (places - before).astype(np.float32)[:, None]
+            steps += coarse[before]
+            coarse = steps
+        return coarse
+
+
+def box_sums(values: Array, side: int) -> Array:
+    """The sum of whole numbers in the square of odd side around each pixel."""
+    dtype = np.int16 if side**2 < 2**15 else np.int32
+    sums = np.zeros(np.add(values.shape, side - 1), dtype)
+    sums[side // 2 :, side // 2 :][: len(values), : values.shape[1]] = values
+    return _run_sums(_run_sums(sums, side).T, side).T
+
+
+def _run_sums(values: Array, length: int) -> Array:
+    """Along the first axis, by doubling the runs."""
+    total, done, run = np.zeros_like(values[length - 1 :]), 0, 1
+    while True:
+        if length & run:
+            total += values[done : done + len(total)]
+            done += run
+        if done == length:
+            return total
+        values, run = values[:-run] + values[run:], 2 * run
+
+
+def dilate(mask: Mask, radius: float) -> Mask:
+    """By a disc, as the union of its horizontal chords."""
+    grown, chords, reach = np.zeros_like(mask), mask.copy(), 0
+    for rise in range(min(int(radius), len(mask) - 1), -1, -1):
+        while reach < min(isqrt(int(radius**2 - rise**2)), mask.shape[1] - 1):
+            reach += 1
+            chords[:, reach:] |= mask[:, :-reach]
+            chords[:, :-reach] |= mask[:, reach:]
+        grown[rise:] |= chords[: len(mask) - rise]
+        grown[: len(mask) - rise] |= chords[rise:]
+    return grown
+
+
+def label(mask: Mask) -> tuple[Array, int]:
+    """Numbers the parts, whose pixels may touch at a corner."""
+    from scipy import ndimage
+
+    labels, count = ndimage.label(mask, np.ones((3, 3)))
+    return labels, count
+
+
+def parts_touching(mask: Mask, seeds: Mask) -> Mask:
+    labels, count = label(mask)
+    touched = np.zeros(count + 1, bool)
+    touched[labels[seeds & mask]] = True
+    kept = np.zeros_like(mask)
+    kept[mask] = touched[labels[mask]]
+    return kept
+
+
+def rebin(image: Array, factor: float) -> Array:
+    """Means over squares of this many pixels a side, from the first pixel's corner."""
+    from scipy.sparse import csr_array
+
+    for _ in range(2):
+        starts = factor * np.arange(int(len(image) / factor + 1e-9))[:, None]
+        pixels = np.floor(starts).astype(int) + np.arange(int(factor) + 2)
+        overlaps = np.minimum(pixels + 1, starts + factor) - np.maximum(pixels, starts)
+        used = overlaps > 1e-6
+        weights = (overlaps[used] / factor).astype(np.float32)
+        places = np.nonzero(used)[0], pixels[used]
+        image = (csr_array((weights, places), (len(starts), len(image))) @ image).T
+    return np.ascontiguousarray(image)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A quarter turn or flip, which moves pixels without blurring them."""
+
+    swapped: bool
+    x_step: int
+    y_step: int
+
+    @classmethod
+    def to_north_up(cls, matrix: Array) -> "Turn":
+        swapped = abs(matrix[0, 1] * matrix[1, 0]) > abs(matrix[0, 0] * matrix[1, 1])
+        west, north = np.diagonal(matrix[:, ::-1] if swapped else matrix)
+        return cls(bool(swapped), 1 if west > 0 else -1, 1 if north > 0 else -1)
+
+    def apply(self, image: Array) -> Array:
+        return np.ascontiguousarray(
+            (image.T if self.swapped else image)[:: self.y_step, :: self.x_step]
+        )
+
+    def undo(self, image: Array) -> Array:
+        image = image[:: self.y_step, :: self.x_step]
+        return np.ascontiguousarray(image.T if self.swapped else image)

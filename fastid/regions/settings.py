@@ -1,0 +1,66 @@
+"""The settings of a region's analysis. The command line and output files are made from these."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from functools import partial
+from typing import Any
+
+from ..estimators.local_dimension import EDGES, MOST_VOTES
+from ..options import one_of, real_number, whole_number
+
+
+def _setting(default: Any, kind: type, check: Callable[[str, Any], Any], meaning: str) -> Any:
+    return field(default=default, metadata={"kind": kind, "check": check, "meaning": meaning})
+
+
+def _whole(default: int, least: int, most: int, meaning: str) -> Any:
+    return _setting(default, int, partial(whole_number, least=least, most=most), meaning)
+
+
+def _real(default: float | None, most: float, meaning: str) -> Any:
+    return _setting(default, float, partial(real_number, above=0, most=most), meaning)
+
+
+def _choice(default: str, choices: tuple[str, ...], meaning: str) -> Any:
+    return _setting(default, str, partial(one_of, choices=choices), meaning)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Sizes are physical, so that they suit any instrument. docs/regions.md lists them."""
+
+    size: int = _whole(3, 1, 31, "pixels across a patch; odd")
+    neighborhood: int = _whole(100, 12, 10**5, "patches in each local estimate")
+    edges: str = _choice("closed", EDGES, "closed, as in the paper, or open: less biased")
+    votes: int = _whole(1, 0, MOST_VOTES, "rounds of majority voting")
+    field_unit: float = _real(500.0, 1e9, "the field, in G, that weighs as the quiet continuum")
+    rebin: float | None = _real(None, 1e3, "first rebin to this many arcsec a pixel")
+
+    max_longitude: float | None = _real(
+        None, 180, "on a full disc, keep regions within these degrees of the meridian (paper: 30)"
+    )
+    min_width: float | None = _real(
+        None, 180, "on a full disc, keep regions whose spots span these degrees (paper: 4)"
+    )
+    limb_angle: float = _real(80.0, 89, "leave out what is more degrees from disc centre")
+
+    contrast: float = _real(0.1, 0.9, "STARA: a spot is darker than the quiet Sun by this share")
+    umbra_contrast: float | None = _real(None, 1, "STARA: and an umbra (default: from the image)")
+    median_box: float = _real(10.0, 100, "STARA: the median filter's side, in arcsec")
+    largest_spot: float = _real(200.0, 600, "STARA: the closing disc's diameter, in arcsec")
+
+    smoothing: float = _real(16.0, 200, "SMART: the Gaussian's half width at half maximum, in Mm")
+    seed_field: float | None = _real(None, 1e4, "SMART: in G (default: 20 for MDI, 15 for HMI)")
+    fragment_field: float | None = _real(
+        None, 1e4, "SMART: in G (default: 200 for MDI, 350 for HMI)"
+    )
+    dilation: float = _real(8.0, 100, "SMART: the radius that fragments grow by, in Mm")
+
+    def __post_init__(self) -> None:
+        for entry in fields(self):
+            value = getattr(self, entry.name)
+            if value is not None or entry.default is not None:
+                entry.metadata["check"](entry.name, value)
+                object.__setattr__(self, entry.name, entry.metadata["kind"](value))
+        if self.size % 2 == 0:
+            raise ValueError(f"size must be odd, so that a patch has a centre, not {self.size}")
