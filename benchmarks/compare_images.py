@@ -100,13 +100,19 @@ def compare_masks(names):
 
 
 def tiled_pair(side):
-    """SHARP 377, scaled and tiled, with noise as large as the quiet Sun's so that tiles differ."""
+    """A mosaic of SHARP 377 in its 8 orientations and 2 polarities, so that no patch repeats."""
     result = regions.analyze(*map(workloads.sharp_file, ("continuum", "magnetogram")))
-    rng = np.random.default_rng(0)
-    return [
-        np.tile(image, (6, 3))[:side, :side] + rng.normal(scale=0.02, size=(side, side))
-        for image in (result.continuum, result.magnetogram / 500)
+    pair = np.stack([result.continuum, result.magnetogram / 500]).astype(float)
+    tiles = [
+        np.rot90(flipped, turns, (1, 2)) * np.reshape([1, polarity], (2, 1, 1))
+        for polarity in (1, -1)
+        for turns in range(4)
+        for flipped in (pair, pair[:, ::-1])
     ]
+    # Bands of 93 rows are laid end to end, and the strip is folded into a square.
+    strip = np.dstack([band for t in tiles for band in np.hsplit(t, np.arange(93, 745, 93))
+                       if band.shape[1] == 93])  # fmt: skip
+    return list(np.hstack(np.dsplit(strip[:, :, : 23 * 2048], 23))[:, :side, :side])
 
 
 def compare_frames(names):

@@ -96,6 +96,8 @@ def test_a_forked_child_can_fit_on_several_threads():
         "fastid.mle(X)",
         "fastid.knn(X, 5, method='kd_tree')",
         "fastid.mle_curve(X[:60_000], 59_999)",
+        "fastid.graph_length(X, sizes=[20_000, 50_000], replicates=1000)",
+        "fastid.local_dimension(X[:9000], 8000, edges='closed')",
     ],
 )
 def test_ctrl_c_stops_a_call_of_many_minutes(call):

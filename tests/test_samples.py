@@ -17,6 +17,19 @@ import fastid
 
 ESTIMATORS = [lambda X: fastid.mle(X).dimension, lambda X: fastid.mle_curve(X, 20).inverse[-1]]
 every_estimator = pytest.mark.parametrize("estimate", ESTIMATORS, ids=["mle", "mle_curve"])
+OTHERS = {
+    "graph": lambda X: fastid.graph_length(X).dimension,
+    "squares": lambda X: fastid.graph_length(X, gamma=2).dimension,
+    "bootstrap": lambda X: fastid.graph_length(X, replicates=20, rng=0).dimension,
+    "small draws": lambda X: fastid.graph_length(X, 2, sizes=[4, 9], replicates=9, rng=0).dimension,
+    "open": lambda X: np.nanmax(fastid.local_dimension(X, 30).continuous),
+    "closed": lambda X: np.nanmax(fastid.local_dimension(X, 30, edges="closed").continuous),
+    "debiased": lambda X: fastid.local_dimension(X, 30, votes=0, debias=True).dimension,
+    "local mle": lambda X: np.nanmax(fastid.local_dimension(X, 30, estimator="mle").continuous),
+    "local pca": lambda X: np.nanmax(fastid.local_dimension(X, 30, estimator="pca").continuous),
+    "pca": lambda X: fastid.pca_dimension(X).shares[0],
+}
+every_other = pytest.mark.parametrize("estimate", OTHERS.values(), ids=OTHERS)
 
 
 def unaligned(X):
@@ -177,6 +190,51 @@ def test_ties_stay_ties_when_rescaled_and_rounded(levels, n_columns, rescale):
 @every_estimator
 def test_one_column(estimate):
     assert estimate(np.random.default_rng(0).random((2000, 1))) == pytest.approx(1, abs=0.03)
+
+
+@every_other
+def test_the_other_estimators_leave_rows_out_too(estimate, cube):
+    X = np.vstack([np.full_like(cube[:2], np.nan), cube[:100], cube[:30], cube[100:]])
+    with pytest.warns(fastid.FastidWarning, match="30 duplicate and 2 invalid") as caught:
+        assert estimate(X) == pytest.approx(estimate(cube), rel=1e-12)
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+@every_other
+def test_nor_do_units_offsets_or_layouts_matter_to_them(estimate, cube):
+    expected = pytest.approx(estimate(cube), rel=1e-5)
+    for scale in (1e-300, 1e-15, 1e15, 1e307):
+        assert estimate(cube * scale) == expected
+    assert estimate(cube + 1e7) == expected
+    assert all(estimate(layout(cube)) == expected for layout in LAYOUTS.values())
+    single = (cube + 1e4).astype(np.float32)
+    assert estimate(single) == pytest.approx(estimate(single - single[0].astype(float)), rel=1e-5)
+
+
+@pytest.mark.parametrize("edges", ["open", "closed"])
+@pytest.mark.parametrize("value", [1e12, 1e300])
+def test_local_values_survive_gaps_repeats_and_an_outlier(cube, edges, value):
+    X = np.vstack([cube, cube[:3], np.full_like(cube[:1], np.nan), np.full_like(cube[:1], value)])
+    with pytest.warns(fastid.FastidWarning):
+        found = fastid.local_dimension(X, 40, edges=edges).continuous
+    assert_allclose(found[:300], fastid.local_dimension(cube, 40, edges=edges).continuous, 0.01)
+    assert_array_equal(found[300:304], [*found[:3], np.nan])
+
+
+@pytest.mark.parametrize("name", ["graph", "open", "closed"])
+def test_graphs_warn_of_ties(name):
+    with pytest.warns(fastid.FastidWarning, match="ties"):
+        assert 2 < OTHERS[name](np.random.default_rng(0).integers(8, size=(300, 3))) < 6
+
+
+@every_other
+@pytest.mark.parametrize(
+    ("X", "cause"),
+    [(np.full((50, 3), np.nan), "no row"), (np.ones((50, 3)), "equal"), ([[1, 2]], "there are 1")],
+)
+def test_they_too_name_what_cannot_be_estimated(estimate, X, cause):
+    with pytest.raises(ValueError, match=cause):
+        estimate(X)
 
 
 def dead_column():

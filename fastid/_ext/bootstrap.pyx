@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memset
 
 from .edges cimport EdgeRule, collect_edges
-from .job cimport TOO_SHALLOW, allocate, fail, release_since, run, stopped
+from .job cimport TOO_SHALLOW, Inner, allocate, end_inner, fail, run, start_inner
 from .kernels cimport ceil_div, scramble
 from .points cimport INVALID, Points
 from .subsamples cimport needed_depth
@@ -24,6 +24,8 @@ cdef double SHARE_SEARCHED = 0.02  # of the subsamples, roughly
 
 
 cdef struct Bootstrap:
+    Job* job
+    const Neighborhoods* source
     const Graphs* graphs
     Resampling resampling
     const Edges* edges
@@ -98,34 +100,48 @@ cdef void read_lists(void* context, int64_t task, int thread) noexcept nogil:
 
 
 cdef double search_subsample(
-    Job* job, const Neighborhoods* source, const Bootstrap* bootstrap, int64_t task
+    Job* job, const Bootstrap* bootstrap, const uint8_t* flags, int64_t size
 ) noexcept nogil:
-    cdef void* mark = job.blocks
     cdef const Graphs* graphs = bootstrap.graphs
-    cdef int64_t i, row, size = graphs.sizes[task // bootstrap.resampling.n_replicates]
+    cdef const int32_t* rows = bootstrap.edges.rows
+    cdef Points points = bootstrap.source.points[0]
+    cdef Neighborhoods subsample = bootstrap.source[0]
     cdef double* ones = <double*>allocate(job, 8 * graphs.k)
-    cdef Points points = source.points[0]
-    cdef Neighborhoods subsample = source[0]
     cdef double total = 0
-    points.twins, points.n_distinct = <int32_t*>allocate(job, 4 * source.n_rows), size
+    cdef int64_t i
+    points.twins, points.n_distinct = <int32_t*>allocate(job, 4 * subsample.n_rows), size
     subsample.points, subsample.stored, subsample.method = &points, NULL, AUTO
     subsample.n_queries = size
     if job.status:
         return 0
-    draw(bootstrap, task, bootstrap.flags)
-    for row in range(source.n_rows):
-        points.twins[row] = INVALID
+    for i in range(subsample.n_rows):
+        points.twins[i] = INVALID
     for i in range(graphs.n):
-        if bootstrap.flags[i]:
-            points.twins[bootstrap.edges.rows[i]] = bootstrap.edges.rows[i]
+        points.twins[rows[i]] = rows[i] if flags[i] else <int32_t>INVALID
     for i in range(graphs.k):
         ones[i] = 1
     cdef Edges edges = collect_edges(
         job, &subsample, EdgeRule(graphs.gamma, ones, graphs.k, 1), 0, False)
     for i in range(0 if job.status else size):
         total += edges.sums[i]
-    release_since(job, mark)
     return total
+
+
+cdef void search_unfinished(void* context, int64_t task, int thread) noexcept nogil:
+    cdef Bootstrap* bootstrap = <Bootstrap*>context
+    cdef uint8_t* flags = bootstrap.flags + thread * bootstrap.graphs.n
+    cdef Inner inner
+    if bootstrap.lengths[task] != UNFINISHED or repeats_first(bootstrap, task):
+        return
+    if bootstrap.source.points == NULL:
+        fail(bootstrap.job, TOO_SHALLOW)
+        return
+    draw(bootstrap, task, flags)
+    start_inner(&inner, bootstrap.job, thread)
+    bootstrap.lengths[task] = search_subsample(
+        &inner.job, bootstrap, flags,
+        bootstrap.graphs.sizes[task // bootstrap.resampling.n_replicates])
+    end_inner(&inner)
 
 
 cdef double* draw_lengths(
@@ -135,18 +151,15 @@ cdef double* draw_lengths(
     """The length of each subsample's graph, as [size][replicate]."""
     cdef int64_t task, n_tasks = graphs.n_sizes * resampling.n_replicates
     cdef Bootstrap bootstrap = Bootstrap(
-        graphs, resampling, edges, <uint8_t*>allocate(job, job.n_threads * graphs.n),
+        job, source, graphs, resampling, edges, <uint8_t*>allocate(job, job.n_threads * graphs.n),
         <double*>allocate(job, 8 * n_tasks))
+    cdef double cycles = 8.0 * n_tasks * graphs.n * graphs.k
     job.progress_span = 0.9 - job.progress if edges.n_listed else 0
-    run(job, read_lists, &bootstrap, n_tasks, 8.0 * n_tasks * graphs.n * graphs.k)
-    for task in range(n_tasks):
-        if stopped(job, 0):
-            break
+    run(job, read_lists, &bootstrap, n_tasks, cycles if edges.n_listed else 0)
+    # Many searches take a thread each. The few that lists leave take all the threads in turn.
+    job.progress_span = 1 - job.progress
+    run(job, search_unfinished, &bootstrap, n_tasks, 0 if edges.n_listed else cycles)
+    for task in range(0 if job.status else n_tasks):
         if repeats_first(&bootstrap, task):
             bootstrap.lengths[task] = bootstrap.lengths[task - 1]
-        elif bootstrap.lengths[task] == UNFINISHED and source.points == NULL:
-            fail(job, TOO_SHALLOW)
-        elif bootstrap.lengths[task] == UNFINISHED:
-            job.progress_end = job.progress + (1 - job.progress) / (n_tasks - task)
-            bootstrap.lengths[task] = search_subsample(job, source, &bootstrap, task)
     return bootstrap.lengths

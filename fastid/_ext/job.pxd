@@ -38,6 +38,15 @@ cdef struct Job:
     double progress_span  # the share of the work that the next `run` stands for
 
 
+cdef struct Inner:
+    # A job within a task, for work that must allocate.
+    Job job
+    Job* outer
+    int thread
+
+
+cdef void start_inner(Inner* inner, Job* outer, int thread) noexcept nogil
+cdef void end_inner(Inner* inner) noexcept nogil
 cdef void start_job(Job* job, int n_threads) noexcept nogil
 cdef void size_job(Job* job, int64_t n_rows, int64_t n_columns, int64_t k) noexcept nogil
 cdef void end_job(Job* job) noexcept nogil

@@ -1,7 +1,7 @@
 """A job: the threads, memory and status of one call.
 
 Memory belongs to the job and `end_job` frees it, so code that finds the status
-set just returns. Only the calling thread allocates; tasks never do.
+set just returns. Only the calling thread allocates; a task that must starts an Inner job.
 """
 
 from cython.parallel cimport prange, threadid
@@ -110,6 +110,23 @@ cdef void size_job(Job* job, int64_t n_rows, int64_t n_columns, int64_t k) noexc
 
 cdef void end_job(Job* job) noexcept nogil:
     release_since(job, NULL)
+
+
+cdef bint watch_outer(void* context, double progress) noexcept nogil:
+    return stopped((<Inner*>context).outer, (<Inner*>context).thread)
+
+
+cdef void start_inner(Inner* inner, Job* outer, int thread) noexcept nogil:
+    start_job(&inner.job, 1 if omp_in_parallel() else outer.n_threads)
+    inner.outer, inner.thread = outer, thread
+    inner.job.watcher, inner.job.watcher_context = watch_outer, inner
+
+
+cdef void end_inner(Inner* inner) noexcept nogil:
+    if inner.job.status:
+        inner.outer.bytes_wanted = inner.outer.bytes_held + inner.job.bytes_wanted
+        fail(inner.outer, inner.job.status)
+    end_job(&inner.job)
 
 
 cdef bint require(Job* job, double size) noexcept nogil:

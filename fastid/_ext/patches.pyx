@@ -1,6 +1,6 @@
 """Square patches of co-aligned images, as rows."""
 
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from .job cimport allocate, run, size_job
 from .kernels cimport ceil_div
@@ -33,6 +33,8 @@ cdef int64_t mark_line(const Patches* patches, int64_t y, uint8_t* gaps) noexcep
         memset(centres, 1, width)
     else:
         memcpy(centres, patches.mask + y * width, width)
+    if memcmp(centres, centres + 1, width - 1) == 0 and not centres[0]:
+        return 0
     memset(gaps, 0, width)
     for i in range(patches.n_images):
         for line in range(y - half, y + half + 1):

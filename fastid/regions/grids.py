@@ -70,17 +70,23 @@ def _run_sums(values: Array, length: int) -> Array:
         values, run = values[:-run] + values[run:], 2 * run
 
 
-def dilate(mask: Mask, radius: float) -> Mask:
-    """By a disc, as the union of its horizontal chords."""
-    grown, chords, reach = np.zeros_like(mask), mask.copy(), 0
-    for rise in range(min(int(radius), len(mask) - 1), -1, -1):
-        while reach < min(isqrt(int(radius**2 - rise**2)), mask.shape[1] - 1):
+def greatest_within(values: Array, radius: float) -> Array:
+    """The dilation of a mask or an image by a disc, which is the union of its chords."""
+    height, width = values.shape
+    greatest, chords, reach = values.copy(), values.copy(), 0
+    greater = np.logical_or if values.dtype == bool else np.maximum
+
+    def spread(target: Array, source: Array) -> None:
+        greater(target, source, out=target)
+
+    for rise in range(min(int(radius), height - 1), -1, -1):
+        while reach < min(isqrt(int(radius**2 - rise**2)), width - 1):
             reach += 1
-            chords[:, reach:] |= mask[:, :-reach]
-            chords[:, :-reach] |= mask[:, reach:]
-        grown[rise:] |= chords[: len(mask) - rise]
-        grown[: len(mask) - rise] |= chords[rise:]
-    return grown
+            spread(chords[:, reach:], values[:, :-reach])
+            spread(chords[:, :-reach], values[:, reach:])
+        spread(greatest[rise:], chords[: height - rise])
+        spread(greatest[: height - rise], chords[rise:])
+    return greatest
 
 
 def label(mask: Mask) -> tuple[Array, int]:

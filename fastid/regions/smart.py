@@ -5,12 +5,12 @@ from math import log, sqrt
 import numpy as np
 
 from .geometry import Geometry
-from .grids import Array, Blocks, Mask, dilate, parts_touching
+from .grids import Array, Blocks, Mask, greatest_within, parts_touching
 from .settings import Settings
 
 # The fields, in gauss, of a seed and of a fragment.
 THRESHOLDS = {"MDI": (20.0, 200.0), "HMI": (15.0, 350.0)}
-BLOCKS_IN_SIGMA = 6
+BLOCKS_IN_SIGMA = 4
 
 
 def smooth(field: Array, sigma: float) -> Array:
@@ -40,5 +40,5 @@ def find_active(
     sigma = geometry.pixels_in(settings.smoothing) / sqrt(2 * log(2))
     seeds = np.abs(smooth(vertical, sigma)) > settings.seed_field
     strong = np.abs(along_sight) >= settings.fragment_field
-    fragments = dilate(strong, geometry.pixels_in(settings.dilation))
+    fragments = greatest_within(strong, geometry.pixels_in(settings.dilation))
     return np.asarray((seeds | parts_touching(fragments, seeds)) & known)

@@ -7,7 +7,7 @@ when most of its pixels are.
 
 import numpy as np
 
-from .grids import Array, Blocks, Mask, box_sums
+from .grids import Array, Blocks, Mask, box_sums, greatest_within
 from .settings import Settings
 
 BLOCK_ARCSEC = 10  # several granules
@@ -17,30 +17,10 @@ CURVED_MU = 0.1  # over a smaller range of mu, limb darkening is a plane
 CURVED_BLOCKS = 30  # the same where mu is not known
 
 
-def _disc(radius: float) -> Mask:
-    steps = np.arange(-int(radius), int(radius) + 1)
-    return np.asarray(np.hypot(steps, steps[:, None]) <= radius)
-
-
-def _greatest_within(values: Array, radius: float) -> Array:
-    """A dilation by a disc, chord by chord."""
-    from scipy import ndimage
-
-    greatest, disc = values.copy(), _disc(radius)
-    for rise in range(min(len(disc) // 2 + 1, len(values))):
-        width = int(disc[len(disc) // 2 + rise].sum())
-        chords = ndimage.maximum_filter1d(values, width, mode="nearest")
-        np.maximum(greatest[rise:], chords[: len(values) - rise], out=greatest[rise:])
-        np.maximum(
-            greatest[: len(values) - rise], chords[rise:], out=greatest[: len(values) - rise]
-        )
-    return greatest
-
-
 def _fit_quiet(logs: Array, terms: Array) -> Array:
     """Least squares over the blocks that are not darker than the fit."""
     known = np.isfinite(logs)
-    quiet = known & (logs > _greatest_within(np.where(known, logs, -np.inf), 5) + NOT_QUIET)
+    quiet = known & (logs > greatest_within(np.where(known, logs, -np.inf), 5) + NOT_QUIET)
     for _ in range(4):
         # A spot that fills much of the frame must not tilt the fit, so slopes are damped.
         damping = np.diag([0.0, *[1e-4] * (terms.shape[-1] - 1)])
@@ -55,8 +35,8 @@ def _close_over_spots(logs: Array, radius: float) -> Array:
     from scipy import ndimage
 
     known = np.isfinite(logs)
-    dilated = _greatest_within(np.where(known, logs, -np.inf), radius)
-    closing = -_greatest_within(np.where(known, -dilated, -np.inf), radius)
+    dilated = greatest_within(np.where(known, logs, -np.inf), radius)
+    closing = -greatest_within(np.where(known, -dilated, -np.inf), radius)
     # The closing follows the brightest blocks, and so lies above the typical one.
     closing -= np.median((closing - logs)[known & (logs >= np.median(logs[known]))])
     closing[~np.isfinite(closing)] = 0

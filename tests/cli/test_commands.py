@@ -14,21 +14,14 @@ from matplotlib.image import imread
 from numpy.testing import assert_array_equal
 
 import fastid
-from fastid.cli import main
 
 CUBE = fastid.datasets.cube(600, 3, n_features=8, rng=0).reshape(20, 30, 8).transpose(0, 2, 1)
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(autouse=True)
+def arrays(run):
     np.save("cube.npy", CUBE)
     np.save("rows.npy", CUBE[0].T)
-
-    def run(line, *more):
-        return main([*line.split(), *map(str, more)]), *capsys.readouterr()
-
-    return run
 
 
 def test_json_is_the_result(run):
@@ -103,6 +96,7 @@ def test_demo_keeps_an_earlier_figure(run):
     Path("fastid-demo.png").write_text("mine")
     fields = json.loads(run("demo --json")[1])
     assert 4 < fields["I"]["dimension"] < 7
+    assert fields["region"]["sunspot"]["knn_mean"] < 5 < fields["region"]["fragments"]["knn_mean"]
     assert imread(fields["plot"]).std() > 0
     assert Path("fastid-demo.png").read_text() == "mine"
 
