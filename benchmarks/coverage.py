@@ -1,9 +1,12 @@
-"""How often `mle`'s 95% interval holds the mean of repeated estimates.
+"""How often a 95% interval holds the mean of repeated estimates.
 
-python -m benchmarks.coverage
+python -m benchmarks.coverage [mle | graph_length]
 """
 
+import sys
+
 import numpy as np
+from scipy.signal import lfilter
 
 import fastid
 from fastid import datasets
@@ -19,7 +22,19 @@ MANIFOLDS = {
 }
 
 
-def estimates(X):
+def autoregressive(rng):
+    return lfilter([1], [1, -0.7], rng.normal(size=(N_ROWS + 50, 4)), axis=0)[50:]
+
+
+def graph_length(X, rng):
+    found = fastid.knn(X, 80)
+    results = [fastid.graph_length(found, k) for k in (1, 5, 20)]
+    drawn = [{}, {"block": 20}, {"sizes": [0.03, 0.06, 0.12]}]
+    results += [fastid.graph_length(X, replicates=10, rng=rng, **options) for options in drawn]
+    return [(result.dimension, result.stderr) for result in results]
+
+
+def mle(X, rng):
     found = fastid.knn(X, max(KS))
     results = [fastid.mle(found, k, average=a) for k in KS for a in ("inverse", "direct")]
     return [(result.dimension, result.stderr) for result in results]
@@ -27,7 +42,9 @@ def estimates(X):
 
 if __name__ == "__main__":
     rng = np.random.default_rng(2007)
-    for name, make in MANIFOLDS.items():
-        values, errors = np.array([estimates(make(rng)) for _ in range(N_REPEATS)]).T
+    estimates = globals()[sys.argv[1] if sys.argv[1:] else "mle"]
+    dependent = {"AR(1) in 4, 0.7 a step": autoregressive} if estimates is graph_length else {}
+    for name, make in (MANIFOLDS | dependent).items():
+        values, errors = np.array([estimates(make(rng), rng) for _ in range(N_REPEATS)]).T
         covered = np.mean(np.abs(values - values.mean(axis=1)[:, None]) < 1.96 * errors, axis=1)
-        print("|", name, *(f"| {a:.0%} / {b:.0%}" for a, b in covered.reshape(-1, 2)), "|")
+        print("|", name, *(f"| {share:.0%}" for share in covered), "|")

@@ -184,3 +184,14 @@ def test_an_output_larger_than_memory_is_refused_with_its_size():
     X = np.broadcast_to(np.float32(0), (10**8, 2))
     with pytest.raises(MemoryError, match=r"1,490,116\.1 GiB"):
         fastid.knn(X, 10**6)
+
+
+@pytest.mark.parametrize("method", ["kd_tree", "ball_tree", "brute"])
+def test_trees_too_large_for_the_cache(method):
+    rng = np.random.default_rng(0)
+    X = fastid.datasets.cube(40_000, 4, n_features=30, noise=0.01, rng=rng)
+    X[:3000] = 50 + 1e-7 * X[:3000]  # a cluster that needs a tree of its own
+    Q = X[rng.permutation(len(X))[:13_001]] * (1 + 1e-9)
+    found = fastid.Index(X, method=method).query(Q, 6)
+    assert_array_equal([part[::100] for part in found], reference.knn(X, 6, Q[::100]))
+    assert_array_equal(fastid.knn(X, 6, method=method), fastid.knn(X, 6, method="brute"))

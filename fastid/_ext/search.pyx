@@ -3,7 +3,7 @@
 from libc.math cimport isfinite
 from libc.stdint cimport int32_t
 
-from .candidates cimport deliver, lanes_for
+from .candidates cimport deliver, lane_bytes, lanes_for
 from .frame cimport project
 from .job cimport (
     NOT_FINITE, RANGE_TOO_WIDE, allocate, allocate_zeros, fail, release, run, stopped)
@@ -12,11 +12,15 @@ from .pairs cimport pairs_pay, search_pairs
 from .rows cimport largest_magnitude
 from .splits cimport MOST_GUIDE_AXES
 from .tree cimport BRUTE
-from .walk cimport Walker, count_distances, home_leaf, start_walkers, walk
+from .walk cimport MOST_WALKERS, Walker, count_distances, home_leaf, start_walkers, walk
 
 
 cdef enum:
     QUERIES_PER_LOCATING_TASK = 8 * TILE
+    UNCACHED_BYTES = 4 << 20  # of tiles
+    FEWEST_CONVOY_AXES = 7  # with fewer, a query reads too few leaves for it to matter
+    FEWEST_CONVOYS = 128
+    CONVOY_BYTES = 3 << 20  # of candidate lists
 
 
 cdef struct Search:
@@ -34,20 +38,31 @@ cdef struct Search:
 
 cdef void search_task(void* context, int64_t task, int thread) noexcept nogil:
     cdef Search* search = <Search*>context
-    cdef Walker* walker = search.walkers[thread]
-    cdef int32_t homes[TILE]
-    cdef int64_t lane, count, first = task * search.queries_per_task
+    cdef Walker* walkers = search.walkers[thread]
+    cdef int32_t homes[MOST_WALKERS * TILE]
+    cdef int64_t i, lane, count, first = task * search.queries_per_task
     cdef int64_t end = min(first + search.queries_per_task, search.n_queries)
     while first < end:
         count = min(end - first, search.n_lanes)
         for lane in range(count):
             homes[lane] = <int32_t>(
                 (first + lane) // TILE if search.homes == NULL else search.homes[first + lane])
-        walk(walker, search.tree, search.source, search.which + first, homes, count)
+        walk(walkers, search.tree, search.source, search.which + first, homes, count)
         if stopped(search.job, thread):
             return
-        deliver(&walker.batch, first_lanes(count), search.reducer, thread)
+        for i in range(ceil_div(count, TILE)):
+            deliver(&walkers[i].batch, first_lanes(count - i * TILE), search.reducer, thread)
         first += count
+
+
+cdef int64_t convoy_size(const Search* search) noexcept nogil:
+    """Not a function of the thread count, or the last bits of a sum could be too."""
+    cdef const Tree* tree = search.tree
+    if (4 * tree.frame.tile_size * tree.n_leaves < UNCACHED_BYTES
+            or tree.frame.n_axes < FEWEST_CONVOY_AXES):
+        return 1
+    return max(1, min(<int64_t>MOST_WALKERS, search.n_queries // (FEWEST_CONVOYS * TILE),
+                      CONVOY_BYTES // (TILE * lane_bytes(search.reducer.k))))
 
 
 cdef int64_t run_search(Job* job, Search* search) noexcept nogil:
@@ -55,10 +70,11 @@ cdef int64_t run_search(Job* job, Search* search) noexcept nogil:
     cdef int64_t k = search.reducer.k, n_columns = tree.rows.n_columns
     cdef double cycles = search.n_queries * (1000 + k * (20 + n_columns / 3.0) + (
         tree.n_rows * (1 + n_columns / 16.0) if tree.method == BRUTE else 200 * n_columns))
-    search.n_lanes = min(lanes_for(k), search.n_queries)
+    search.n_lanes = min(lanes_for(k) * convoy_size(search), search.n_queries)
     # Long runs of leaves share their neighbours in cache; short ones share the work evenly.
     search.queries_per_task = search.n_lanes * min(
-        1 + search.n_queries // (search.n_lanes * 128 * job.n_threads), 64)
+        1 + search.n_queries // (search.n_lanes * 128 * job.n_threads),
+        ceil_div(64 * TILE, search.n_lanes))
     search.walkers = start_walkers(job, tree, k, search.n_lanes, cycles)
     job.progress_span = job.progress_end - job.progress
     run(job, search_task, search, ceil_div(search.n_queries, search.queries_per_task), cycles)

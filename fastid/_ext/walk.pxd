@@ -7,13 +7,18 @@ from .rows cimport Rows
 from .tree cimport Tree
 
 
+cdef enum:
+    MOST_WALKERS = 32  # in a convoy
+
+
 cdef struct Walker:
-    # One thread's state while searching.
+    # The state of a search for up to 32 queries.
     float keys[TILE * TILE]
     Batch batch
     Ruler ruler
     Job* job
     int thread
+    int64_t n_followers  # the walkers after it in its convoy
     const int32_t* query_rows
     int64_t n_queries
     float* own_tiles  # one for each depth of nesting
@@ -37,5 +42,5 @@ cdef uint32_t scan_tiles(
     Walker* walker, const Tree* tree, const float* queries, int64_t leaf, uint32_t active,
     const float* limits, bint all_keys) noexcept nogil
 cdef void walk(
-    Walker* walker, const Tree* tree, const Rows* source, const int32_t* which,
-    const int32_t* homes, int64_t count) noexcept nogil
+    Walker* walkers, const Tree* tree, const Rows* source, const int32_t* which,
+    const int32_t* leaves, int64_t count) noexcept nogil

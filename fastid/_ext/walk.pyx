@@ -1,10 +1,14 @@
-"""Takes up to 32 queries through a tree together, with a bit for each one still in."""
+"""A walker takes up to 32 queries through a tree together, with a bit for each one still in.
+
+In a tree too large for the cache, several walkers go as a convoy.
+"""
 
 from .candidates cimport (
     cut_back, enter_frame, lane_bytes, lay_out_batch, settle, start_queries, start_ruler)
 from .frame cimport Frame, Rounding, bound_rounding, fill_tile, largest_tile, tail_halves
 from .job cimport allocate, allocate_zeros, stopped, threads_for
-from .kernels cimport OVERRUN, Bound, Fork, Scan, Stage, count_lanes, first_lanes, simd, take_lane
+from .kernels cimport (
+    OVERRUN, Bound, Fork, Scan, Stage, ceil_div, count_lanes, first_lanes, simd, take_lane)
 from .splits cimport Split, middle_leaf
 from .tree cimport BRUTE, KD_TREE, ROOT, leaf_lanes, leaf_tile, tile_extent
 
@@ -16,41 +20,66 @@ cdef enum:
     BUSY_NODE = 8
     # Keys come from products if the home leaf's squared extent is this many of their errors.
     CLEAR_SPACING = 400
+    CACHED_BYTES = 128 << 10
 
 
-cdef Walker* start_walker(
+cdef struct Homes:
+    # The leaves that a walker's queries start from.
+    const int32_t* leaves
+    int64_t first
+    int64_t last
+
+
+cdef inline int64_t cached_leaves(const Tree* tree) noexcept nogil:
+    return 1 + CACHED_BYTES // (4 * tree.frame.tile_size)
+
+
+cdef inline bint is_nested(const Tree* tree, int64_t node) noexcept nogil:
+    return tree.nested != NULL and tree.nested[node] != NULL
+
+
+cdef Walker* start_convoy(
     Job* job, const Tree* tree, int64_t k, int64_t n_lanes, int thread
 ) noexcept nogil:
-    cdef Walker* walker = <Walker*>allocate(job, sizeof(Walker))
-    cdef char* lists = <char*>allocate(job, n_lanes * lane_bytes(k) + 8 * OVERRUN)
+    cdef int64_t i, n_walkers = max(ceil_div(n_lanes, TILE), 1)
     cdef int64_t size = largest_tile(tree.rows.n_columns) if tree.nesting else tree.frame.tile_size
-    cdef float* tiles = <float*>allocate(job, 4 * size * (tree.nesting + 1))
-    if job.status:
-        return NULL
-    lay_out_batch(&walker.batch, k, n_lanes, lists)
-    start_ruler(job, &walker.ruler, tree.rows, k)
-    walker.job, walker.thread, walker.own_tiles, walker.own_tile_size = job, thread, tiles, size
-    walker.n_leaves_scanned = walker.n_pairs = walker.n_pair_axes = walker.n_forks = 0
-    walker.n_tails = 0
-    return walker
+    cdef Walker* walkers = <Walker*>allocate(job, n_walkers * sizeof(Walker))
+    cdef Walker* walker
+    cdef Ruler ruler
+    cdef char* lists
+    cdef float* tiles
+    start_ruler(job, &ruler, tree.rows, k)
+    n_lanes = min(n_lanes, <int64_t>TILE)
+    for i in range(n_walkers):
+        lists = <char*>allocate(job, n_lanes * lane_bytes(k) + 8 * OVERRUN)
+        tiles = <float*>allocate(job, 4 * size * (tree.nesting + 1))
+        if job.status:
+            return NULL
+        walker = walkers + i
+        lay_out_batch(&walker.batch, k, n_lanes, lists)
+        walker.job, walker.thread, walker.own_tiles, walker.own_tile_size = job, thread, tiles, size
+        walker.n_leaves_scanned = walker.n_pairs = walker.n_pair_axes = walker.n_forks = 0
+        walker.n_tails, walker.ruler, walker.n_followers = 0, ruler, n_walkers - 1 - i
+    return walkers
 
 
 cdef Walker** start_walkers(
     Job* job, const Tree* tree, int64_t k, int64_t n_lanes, double cycles
 ) noexcept nogil:
-    """One for each thread that a run of this cost will use, then NULL."""
+    """Enough for `n_lanes` queries, for each thread that a run of this cost will use; then NULL."""
     cdef int thread, n_threads = threads_for(job, cycles)
     cdef Walker** walkers = <Walker**>allocate_zeros(job, (n_threads + 1) * sizeof(Walker*))
     for thread in range(n_threads):
         if not job.status:
-            walkers[thread] = start_walker(job, tree, k, n_lanes, thread)
+            walkers[thread] = start_convoy(job, tree, k, n_lanes, thread)
     return walkers
 
 
 cdef int64_t count_distances(const Job* job, Walker** walkers) noexcept nogil:
-    cdef int64_t count = 0
+    cdef int64_t i, count = 0
     while not job.status and walkers[0] != NULL:
-        count += walkers[0].n_pairs * TILE
+        for i in range(1 + walkers[0].n_followers):
+            count += walkers[0][i].n_pairs * TILE
         walkers += 1
     return count
 
@@ -139,7 +168,7 @@ cdef void descend(
     cdef Fork fork
     cdef int64_t edges[3]
     cdef int side
-    if tree.nested != NULL and tree.nested[node] != NULL:
+    if is_nested(tree, node):
         search_nested(walker, tree, tree.nested[node], active)
         return
     if end - first == 1:
@@ -163,36 +192,83 @@ cdef void descend(
         descend(walker, tree, node + side, edges[side], edges[side + 1], active)
 
 
+cdef void descend_together(
+    Walker* walkers, int64_t n_walkers, const Tree* tree, int64_t node, int64_t first, int64_t end,
+    const uint32_t* active
+) noexcept nogil:
+    """Keeps a convoy together down to nodes that fit in cache, so that memory is read once."""
+    cdef Fork forks[MOST_WALKERS]
+    cdef uint32_t within[MOST_WALKERS]
+    cdef int64_t edges[3]
+    cdef int64_t i, n_active = 0, n_right = 0
+    cdef int turn, side
+    for i in range(n_walkers):
+        n_active += active[i] != 0
+    if n_active < 2 or end - first <= cached_leaves(tree) or is_nested(tree, node):
+        for i in range(n_walkers):
+            if active[i]:
+                descend(walkers + i, tree, node, first, end, active[i])
+        return
+    edges[0], edges[1], edges[2] = first, middle_leaf(first, end), end
+    for i in range(n_walkers):
+        if active[i]:
+            look_at_children(walkers + i, tree, edges[1], active[i], forks + i)
+            n_right += forks[i].nearer
+    for turn in range(2):
+        side = turn ^ (2 * n_right > n_active)
+        for i in range(n_walkers):
+            within[i] = 0 if not active[i] else forks[i].within[side] & simd.at_most(
+                forks[i].gaps[side], walkers[i].batch.lists.limits)
+        descend_together(
+            walkers, n_walkers, tree, 2 * edges[1] + side, edges[side], edges[side + 1], within)
+
+
+cdef inline uint32_t homes_before(const Homes* homes, uint32_t active, int64_t leaf) noexcept nogil:
+    cdef uint32_t before = active if homes.last < leaf else 0
+    cdef int lane
+    while active and homes.first < leaf <= homes.last:
+        lane = take_lane(&active)
+        before |= <uint32_t>(homes.leaves[lane] < leaf) << lane
+    return before
+
+
 cdef void climb(
-    Walker* walker, const Tree* tree, int64_t node, int64_t first, int64_t end, uint32_t active,
-    const int32_t* homes, int64_t first_home, int64_t last_home
+    Walker* walkers, int64_t n_walkers, const Tree* tree, int64_t node, int64_t first, int64_t end,
+    const uint32_t* active, const Homes* homes
 ) noexcept nogil:
     """Searches a node from the inside: each query's home leaf, then ever larger siblings."""
     cdef Fork fork
-    cdef uint32_t own[2]
+    cdef uint32_t lanes[2][MOST_WALKERS]
+    cdef uint32_t wanted[2]
     cdef int64_t edges[3]
-    cdef uint32_t rest = active
-    cdef int side, lane
-    if end - first == 1 or (tree.nested != NULL and tree.nested[node] != NULL):
-        descend(walker, tree, node, first, end, active)
+    cdef int64_t i
+    cdef int side
+    while not active[n_walkers - 1]:
+        n_walkers -= 1
+    while not active[0]:
+        walkers, homes, active, n_walkers = walkers + 1, homes + 1, active + 1, n_walkers - 1
+    if end - first == 1 or is_nested(tree, node):
+        descend_together(walkers, n_walkers, tree, node, first, end, active)
         return
     edges[0], edges[1], edges[2] = first, middle_leaf(first, end), end
-    node = 2 * edges[1]
-    own[0] = active if last_home < edges[1] else 0
-    if first_home < edges[1] <= last_home:
-        while rest:
-            lane = take_lane(&rest)
-            own[0] |= <uint32_t>(homes[lane] < edges[1]) << lane
-    own[1] = active & ~own[0]
+    node, wanted[0], wanted[1] = 2 * edges[1], 0, 0
+    for i in range(n_walkers):
+        lanes[0][i] = homes_before(homes + i, active[i], edges[1])
+        lanes[1][i] = active[i] & ~lanes[0][i]
+        wanted[0], wanted[1] = wanted[0] | lanes[0][i], wanted[1] | lanes[1][i]
     for side in range(2):
-        if own[side]:
-            climb(walker, tree, node + side, edges[side], edges[side + 1], own[side], homes,
-                  first_home, last_home)
-    look_at_children(walker, tree, edges[1], active, &fork)
+        if wanted[side]:
+            climb(walkers, n_walkers, tree, node + side, edges[side], edges[side + 1], lanes[side],
+                  homes)
+    wanted[0] = wanted[1] = 0
+    for i in range(n_walkers):
+        look_at_children(walkers + i, tree, edges[1], active[i], &fork)
+        lanes[0][i], lanes[1][i] = lanes[1][i] & fork.within[0], lanes[0][i] & fork.within[1]
+        wanted[0], wanted[1] = wanted[0] | lanes[0][i], wanted[1] | lanes[1][i]
     for side in range(2):
-        rest = own[1 - side] & fork.within[side]
-        if rest:
-            descend(walker, tree, node + side, edges[side], edges[side + 1], rest)
+        if wanted[side]:
+            descend_together(
+                walkers, n_walkers, tree, node + side, edges[side], edges[side + 1], lanes[side])
 
 
 cdef void take_frame(
@@ -222,30 +298,41 @@ cdef const float* project_queries(Walker* walker, const Tree* tree) noexcept nog
     return tile
 
 
-cdef void search_tree(
-    Walker* walker, const Tree* tree, const float* tile, const int32_t* homes, uint32_t active
+cdef Homes enter_tree(
+    Walker* walker, const Tree* tree, const float* tile, const int32_t* leaves, uint32_t active
 ) noexcept nogil:
-    cdef int64_t leaf, first_home = tree.n_leaves, last_home = 0
+    cdef Homes homes = Homes(leaves, tree.n_leaves, 0)
     cdef uint32_t rest = active
+    cdef int64_t leaf
     cdef Rounding rounding
     while rest:
-        leaf = homes[take_lane(&rest)]
-        first_home, last_home = min(first_home, leaf), max(last_home, leaf)
+        leaf = leaves[take_lane(&rest)]
+        homes.first, homes.last = min(homes.first, leaf), max(homes.last, leaf)
     cdef bint by_products = tree.products_suffice if tree.method == BRUTE else tree.frame.n_axes > 4
     bound_rounding(&tree.frame, tile, by_products, &rounding)
     if by_products and tree.method != BRUTE:
-        by_products = products_suffice(tree, &rounding, active, first_home)
+        by_products = products_suffice(tree, &rounding, active, homes.first)
         if not by_products:
             bound_rounding(&tree.frame, tile, False, &rounding)
     take_frame(walker, tree, tile, &rounding, by_products, active)
+    return homes
+
+
+cdef void search_tree(
+    Walker* walkers, int64_t n_walkers, const Tree* tree, const uint32_t* active, const Homes* homes
+) noexcept nogil:
+    cdef int64_t i, leaf, block, size = cached_leaves(tree)
     if tree.method == BRUTE:
-        for leaf in range(tree.n_leaves):
-            if walker.job.status:
+        for block in range(ceil_div(tree.n_leaves, size)):
+            if walkers.job.status:
                 return
-            scan_leaf(walker, tree, leaf, active)
+            for i in range(n_walkers):
+                for leaf in range(block * size, min((block + 1) * size, tree.n_leaves)):
+                    scan_leaf(walkers + i, tree, leaf, active[i])
     else:
-        climb(walker, tree, ROOT, 0, tree.n_leaves, active, homes, first_home, last_home)
-    settle(&walker.batch, &walker.ruler, active)
+        climb(walkers, n_walkers, tree, ROOT, 0, tree.n_leaves, active, homes)
+    for i in range(n_walkers):
+        settle(&walkers[i].batch, &walkers[i].ruler, active[i])
 
 
 cdef void search_nested(
@@ -261,21 +348,33 @@ cdef void search_nested(
     cdef const float* tile = project_queries(walker, inner)
     for lane in range(walker.n_queries):
         homes[lane] = home_leaf(inner, tile + lane)
-    search_tree(walker, inner, tile, homes, active)
+    cdef Homes entered = enter_tree(walker, inner, tile, homes, active)
+    search_tree(walker, 1, inner, &active, &entered)
     bound_rounding(&outer.frame, outer_tile, by_products, &rounding)
     take_frame(walker, outer, outer_tile, &rounding, by_products, active)
 
 
 cdef void walk(
-    Walker* walker, const Tree* tree, const Rows* source, const int32_t* which,
-    const int32_t* homes, int64_t count
+    Walker* walkers, const Tree* tree, const Rows* source, const int32_t* which,
+    const int32_t* leaves, int64_t count
 ) noexcept nogil:
-    """Finds the k nearest to the rows `which` of `source`, starting from the leaves `homes`."""
+    """Finds the k nearest to the rows `which` of `source`, starting from their home `leaves`.
+
+    Each of a convoy's walkers takes the next 32 queries.
+    """
+    cdef uint32_t active[MOST_WALKERS]
+    cdef Homes homes[MOST_WALKERS]
+    cdef int64_t i, n_walkers = ceil_div(count, TILE)
     cdef const float* tile
-    walker.query_rows, walker.n_queries = which, count
-    start_queries(&walker.batch, source, which, first_lanes(count))
-    if which == tree.order + homes[0] * <int64_t>TILE and tree.nested == NULL:
-        tile = leaf_tile(tree, homes[0])
-    else:
-        tile = project_queries(walker, tree)
-    search_tree(walker, tree, tile, homes, first_lanes(count))
+    cdef Walker* walker
+    for i in range(n_walkers):
+        walker, active[i] = walkers + i, first_lanes(count - i * TILE)
+        walker.query_rows, walker.n_queries = which, count_lanes(active[i])
+        start_queries(&walker.batch, source, which, active[i])
+        if which == tree.order + leaves[0] * <int64_t>TILE and tree.nested == NULL:
+            tile = leaf_tile(tree, leaves[0])
+        else:
+            tile = project_queries(walker, tree)
+        homes[i] = enter_tree(walker, tree, tile, leaves, active[i])
+        which, leaves = which + TILE, leaves + TILE
+    search_tree(walkers, n_walkers, tree, active, homes)
