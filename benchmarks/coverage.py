@@ -47,4 +47,5 @@ if __name__ == "__main__":
     for name, make in (MANIFOLDS | dependent).items():
         values, errors = np.array([estimates(make(rng), rng) for _ in range(N_REPEATS)]).T
         covered = np.mean(np.abs(values - values.mean(axis=1)[:, None]) < 1.96 * errors, axis=1)
-        print("|", name, *(f"| {share:.0%}" for share in covered), "|")
+        cells = covered.reshape(-1, 2 if estimates is mle else 1)
+        print("|", name, *("| " + " / ".join(f"{s:.0%}" for s in cell) for cell in cells), "|")
