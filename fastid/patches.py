@@ -1,6 +1,7 @@
 """Square patches of co-aligned images as samples, and the way back to the image."""
 
 from dataclasses import dataclass
+from math import isqrt
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._ext.bindings import patches
 from .options import thread_count, whole_number
-from .samples import as_image
+from .samples import as_image, as_mask
 
 Rows = NDArray[np.floating[Any]]
 
@@ -30,6 +31,14 @@ class PatchGrid:
 
     def __repr__(self) -> str:
         return f"PatchGrid({np.count_nonzero(self.centers):,} patches on {self.centers.shape})"
+
+
+def as_patches(rows: NDArray[Any], n_images: int) -> NDArray[Any]:
+    """Rows in the order of `extract_patches`, as (row, image, y, x)."""
+    size = isqrt(rows.shape[1] // whole_number("n_images", n_images, 1))
+    if n_images * size * size != rows.shape[1]:
+        raise ValueError(f"{rows.shape[1]} columns are not the square patches of {n_images} images")
+    return rows.reshape(len(rows), n_images, size, size)
 
 
 def _as_images(images: Any) -> list[NDArray[Any]]:
@@ -99,9 +108,8 @@ def extract_patches(
     if size > min(shape):
         raise ValueError(f"a patch of size {size} does not fit in images of shape {shape}")
     if mask is not None:
-        mask = as_image(mask, "the mask")
+        mask = as_mask(mask)
         if mask.shape != shape:
             raise ValueError(f"the mask has shape {mask.shape}, but the images have {shape}")
-        mask = np.ascontiguousarray(mask if mask.dtype == bool else (mask != 0) & (mask == mask))
     rows, centers = patches(arrays, mask, size, min(stride, max(shape)), thread_count(n_threads))
     return (rows, PatchGrid(centers)) if return_grid else rows

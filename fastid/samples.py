@@ -1,6 +1,9 @@
 """Any array-like as rows of real numbers, and the way back to the caller's shape."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from math import prod
 from numbers import Integral
@@ -16,6 +19,29 @@ MOST_COLUMNS = 2**24
 
 class FastidWarning(UserWarning):
     """Rows were left out, or the data may distort the estimate."""
+
+
+_collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
+
+
+def warn(message: str, stacklevel: int) -> None:
+    """`stacklevel` is as the caller would give it to `warnings.warn`."""
+    notes = _collector.get()
+    if notes is None:
+        warnings.warn(message, FastidWarning, stacklevel=stacklevel + 1)
+    else:
+        notes.append(message)
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """Keeps this thread's FastidWarnings in a list. `catch_warnings` would affect all threads."""
+    notes: list[str] = []
+    token = _collector.set(notes)
+    try:
+        yield notes
+    finally:
+        _collector.reset(token)
 
 
 @dataclass(frozen=True)
@@ -40,6 +66,10 @@ class Samples:
         """The rows as (runs, rows in a run, columns), which few layouts need a copy for."""
         array = self.array
         return array[(np.newaxis,) * (3 - array.ndim)] if array.ndim < 3 else _merge(array)
+
+    def as_column(self) -> "Samples":
+        """A single row of values as rows of one feature."""
+        return Samples(self.array[:, None], None if self.mask is None else self.mask[:, None])
 
     def masked_rows(self) -> NDArray[np.bool_] | None:
         return None if self.mask is None else np.ravel(self.mask.any(axis=-1))
@@ -170,3 +200,9 @@ def as_image(data: Any, name: str = "an image") -> NDArray[Any]:
     if mask is None or not np.any(mask):
         return values
     return np.where(mask, np.float32(np.nan), values)
+
+
+def as_mask(data: Any, name: str = "the mask") -> NDArray[np.bool_]:
+    """True where a 2-D array is neither zero nor missing."""
+    image = as_image(data, name)
+    return np.ascontiguousarray(image if image.dtype == bool else (image != 0) & (image == image))

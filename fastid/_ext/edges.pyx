@@ -43,7 +43,7 @@ cdef void raise_to(double* squared, int64_t n, double gamma, double unit) noexce
 cdef void add_edges(
     const EdgeRule* rule, double* squared, double unit, double* sums
 ) noexcept nogil:
-    """Adds one point's sums, from sorted squared distances, which are left as lengths."""
+    """Adds a point's sums from sorted squared distances, which become lengths. May overrun."""
     raise_to(squared, rule.depth, rule.gamma, unit)
     add_lengths(rule, squared, sums)
 
@@ -68,8 +68,8 @@ cdef void keep_edges(
     cdef const Edges* edges = &collection.edges
     cdef int64_t i, point = row if edges.points == NULL else edges.points[row]
     cdef int64_t n_listed = edges.n_listed, n_sums = collection.rule.n_sums
-    sort(squared, rows if n_listed else NULL, n,
-         collection.scratch + thread * collection.scratch_bytes)
+    cdef double* lengths = <double*>(collection.scratch + thread * collection.scratch_bytes)
+    sort(squared, rows if n_listed else NULL, n, lengths)
     if squared[1] < DBL_MIN:
         fail(collection.job, RANGE_TOO_WIDE)
         return
@@ -79,9 +79,10 @@ cdef void keep_edges(
             rows[i] if edges.points == NULL else edges.points[rows[i]])
     if n_sums:
         memset(edges.sums + point * n_sums, 0, 8 * n_sums)
-        add_edges(&collection.rule, squared + 1, edges.unit, edges.sums + point * n_sums)
+        memcpy(lengths, squared, 8 * n)
+        add_edges(&collection.rule, lengths + 1, edges.unit, edges.sums + point * n_sums)
     if edges.lengths != NULL:
-        memcpy(edges.lengths + point * n_listed, squared, 8 * n_listed)
+        memcpy(edges.lengths + point * n_listed, lengths, 8 * n_listed)
 
 
 cdef void number_points(Job* job, const Neighborhoods* source, Edges* edges) noexcept nogil:

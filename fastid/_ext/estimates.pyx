@@ -15,7 +15,7 @@ from .growth cimport MOST_DIMENSION
 from .job cimport size_job
 from .local cimport LocalSettings, estimate_local
 from .mle cimport Estimate, estimate_mle
-from .moments cimport find_moments
+from .moments cimport Selection, find_moments
 from .neighborhoods cimport Neighborhoods
 from .points cimport list_distinct
 from .rows cimport Rows
@@ -64,10 +64,11 @@ def products(Points held, int n_threads):
     cdef int64_t n_rows = held.n_distinct, n_columns = rows.n_columns
     cdef int64_t order = min(n_rows, n_columns)
     require_memory(24.0 * order * order)
-    size_job(&call.job, n_rows // 16, n_columns, order // 2)
     cdef const int32_t* which = list_distinct(&call.job, &held.index.points)
     cdef Gram gram
+    cdef Selection selection = Selection(rows, which)
     if n_rows < n_columns:
+        size_job(&call.job, n_rows // 16, n_columns, order // 2)
         with nogil:
             gram = make_gram(
                 &call.job, rows, which, n_rows, find_origin(&call.job, rows, which, n_rows))
@@ -80,7 +81,7 @@ def products(Points held, int n_threads):
     cdef double* to_mean = <double*>address(mean)
     cdef double* to_scatter = <double*>address(scatter)
     with nogil:
-        find_moments(&call.job, rows, which, n_rows,
+        find_moments(&call.job, &selection, 1, n_rows,
                      min(1.0, 2.0 ** 480 / held.index.points.largest), to_mean, to_scatter)
     call.check()
     return scatter

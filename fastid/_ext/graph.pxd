@@ -12,6 +12,7 @@ cdef struct GraphEstimate:
     double stderr
     double unit  # the lengths are of distances, at the rows' scale, times this
     double tied_share
+    double largest_share  # of the smallest graph's length, that one point has
 
 
 cdef int64_t graph_depth(Job* job, const Graphs* graphs) noexcept nogil

@@ -107,12 +107,15 @@ cdef void estimate_graph_length(
         fail(job, RANGE_TOO_WIDE)
         return
     cdef Fit fit = fit_growth(&law, lengths)
-    cdef double variance = 0
+    cdef double variance = 0, largest = 0
+    cdef int64_t point
     fill_gradient(&law, lengths, fit.continuous, gradient)
     if depth:
         variance += sampling_variance(&edges, graphs, gradient, resampling.block)
     if drawn:
         variance += drawing_variance(
             draws, graphs, resampling.n_replicates, lengths, gradient, depth == 0)
+    for point in range(edges.n_points if depth else 0):
+        largest = max(largest, edges.sums[point * n_sizes] / lengths[0])
     estimate[0] = GraphEstimate(
-        fit.continuous, fit.whole, sqrt(variance), edges.unit, edges.tied_share)
+        fit.continuous, fit.whole, sqrt(variance), edges.unit, edges.tied_share, largest)

@@ -3,12 +3,13 @@
 Rows are first centred on a median, which is near enough to the mean for nothing to cancel.
 """
 
-from libc.string cimport memset
+from libc.stdint cimport uintptr_t
+from libc.string cimport memcpy, memset
 
 from .frame cimport find_origin
-from .job cimport allocate, allocate_zeros, release_since, run, stopped
+from .job cimport allocate, allocate_zeros, release_since, run, size_job, stopped
 from .kernels cimport PIECE, TILE, ceil_div, prefetch, simd
-from .rows cimport read_columns, row_address
+from .rows cimport is_plain, read_columns, row_address
 
 
 cdef enum:
@@ -20,10 +21,11 @@ cdef enum:
 cdef struct Moments:
     # A task takes one part of the rows and one pair of bands of PIECE columns.
     Job* job
-    const Rows* rows
-    const int32_t* which
+    const Selection* selections  # side by side
+    int64_t n_selections
     int64_t n_which
-    const double* origin
+    int64_t n_columns
+    double* origin
     double unit
     int64_t n_parts
     int64_t width  # of a band, padded
@@ -46,27 +48,48 @@ cdef void add_products(
                      depth, out + skipped * out_stride + tile * TILE, out_stride)
 
 
-cdef inline int64_t band_size(const Rows* rows, int64_t band) noexcept nogil:
-    return min(rows.n_columns - band * PIECE, <int64_t>PIECE)
+cdef inline int64_t band_size(const Moments* moments, int64_t band) noexcept nogil:
+    return min(moments.n_columns - band * PIECE, <int64_t>PIECE)
+
+
+cdef void read_centred(
+    const Moments* moments, const Rows* rows, const int32_t* which, int64_t n_which, int64_t first,
+    int64_t count, const double* origin, double* out
+) noexcept nogil:
+    cdef int64_t i, line, column
+    cdef const char* ahead
+    cdef const double* values
+    cdef const float* singles
+    cdef double unit = moments.unit
+    cdef bint are_singles = is_plain(rows) and rows.item_size == 4
+    for i in range(n_which):
+        ahead = row_address(rows, which[min(i + 8, n_which - 1)]) + first * rows.column_stride
+        for line in range(ceil_div(count * rows.item_size, 64)):
+            prefetch(ahead + 64 * line)
+        singles = <const float*>row_address(rows, which[i]) + first
+        if are_singles and not <uintptr_t>singles & 3:
+            for column in range(count):
+                out[column] = (singles[column] - origin[column]) * unit
+        else:
+            values = read_columns(rows, which[i], first, count, out)
+            for column in range(count):
+                out[column] = (values[column] - origin[column]) * unit
+        out += moments.width + 8
 
 
 cdef void read_chunk(
     const Moments* moments, int64_t first, int64_t n_rows, int64_t band, double* chunk
 ) noexcept nogil:
-    cdef const Rows* rows = moments.rows
-    cdef int64_t i, line, column, count = band_size(rows, band)
-    cdef const char* ahead
-    cdef const double* origin = moments.origin + band * PIECE
-    cdef const double* values
-    cdef double unit = moments.unit
-    for i in range(first, first + n_rows):
-        ahead = row_address(rows, moments.which[min(i + 8, moments.n_which - 1)])
-        for line in range(ceil_div(count * rows.item_size, 64)):
-            prefetch(ahead + band * PIECE * rows.column_stride + 64 * line)
-        values = read_columns(rows, moments.which[i], band * PIECE, count, chunk)
-        for column in range(count):
-            chunk[column] = (values[column] - origin[column]) * unit
-        chunk += moments.width + 8
+    cdef int64_t i, low, high, start = 0
+    cdef const Selection* selection
+    for i in range(moments.n_selections):
+        selection = moments.selections + i
+        low = max(start, band * PIECE)
+        high = min(start + selection.rows.n_columns, (band + 1) * PIECE)
+        if low < high:
+            read_centred(moments, selection.rows, selection.which + first, n_rows, low - start,
+                         high - low, moments.origin + low, chunk + low - band * PIECE)
+        start += selection.rows.n_columns
 
 
 cdef inline int64_t block_size(const Moments* moments) noexcept nogil:
@@ -92,12 +115,12 @@ cdef void multiply_bands(void* context, int64_t task, int thread) noexcept nogil
         read_chunk(moments, first, n_rows, high, left)
         if low == high:
             for i in range(n_rows):
-                for column in range(band_size(moments.rows, high)):
+                for column in range(band_size(moments, high)):
                     sums[column] += left[i * stride + column]
         else:
             read_chunk(moments, first, n_rows, low, right)
-        add_products(left, band_size(moments.rows, high), right, band_size(moments.rows, low),
-                     stride, n_rows, block, width)
+        add_products(left, band_size(moments, high), right, band_size(moments, low), stride,
+                     n_rows, block, width)
         first += n_rows
 
 
@@ -113,19 +136,32 @@ cdef double total(
 
 
 cdef void find_moments(
-    Job* job, const Rows* rows, const int32_t* which, int64_t n_which, double unit, double* mean,
-    double* scatter
+    Job* job, const Selection* selections, int64_t n_selections, int64_t n_which, double unit,
+    double* mean, double* scatter
 ) noexcept nogil:
-    """Fills the mean, and the sums of products of the rows less it, at the rows' scale x `unit`."""
+    """Fills the mean, and the sums of products of the rows less it, at the rows' scale x `unit`.
+
+    A row is one from each selection, side by side.
+    """
     cdef void* mark = job.blocks
-    cdef int64_t i, j, n = rows.n_columns, n_bands = ceil_div(n, PIECE)
-    cdef int64_t n_pairs = n_bands * (n_bands + 1) // 2
-    cdef int64_t width = ceil_div(band_size(rows, 0), TILE) * TILE
+    cdef int64_t i, j, n = 0
+    for i in range(n_selections):
+        n += selections[i].rows.n_columns
+    size_job(job, n_which // 32, n, n // 2)
+    cdef int64_t n_bands = ceil_div(n, PIECE), n_pairs = n_bands * (n_bands + 1) // 2
+    cdef int64_t width = ceil_div(min(n, <int64_t>PIECE), TILE) * TILE
     cdef int64_t n_parts = min(
         ceil_div(n_which, LEAST_PART), ceil_div(MOST_TASKS * TILE, n_pairs * width))
     cdef Moments moments = Moments(
-        job, rows, which, n_which, find_origin(job, rows, which, n_which), unit, n_parts, width,
-        <double*>allocate_zeros(job, 16 * job.n_threads * CHUNK * (width + 8)), NULL)
+        job, selections, n_selections, n_which, n, <double*>allocate(job, 8 * n), unit, n_parts,
+        width, <double*>allocate_zeros(job, 16 * job.n_threads * CHUNK * (width + 8)), NULL)
+    cdef const double* origin
+    j = 0
+    for i in range(n_selections):
+        origin = find_origin(job, selections[i].rows, selections[i].which, n_which)
+        if not job.status:
+            memcpy(moments.origin + j, origin, 8 * selections[i].rows.n_columns)
+        j += selections[i].rows.n_columns
     moments.blocks = <double*>allocate(job, 8 * n_pairs * n_parts * block_size(&moments))
     run(job, multiply_bands, &moments, n_pairs * n_parts, n_which * n * (2 + n / 16.0))
     for i in range(0 if job.status else n):

@@ -31,6 +31,12 @@ cdef inline const char* row_address(const Rows* rows, int64_t row) noexcept nogi
             + row % rows.run_length * rows.row_stride)
 
 
+cdef inline bint is_plain(const Rows* rows) noexcept nogil:
+    """Whether the kernels can read the rows as they are."""
+    return (rows.kind == b"f" and rows.item_size >= 4 and not rows.swapped
+            and rows.column_stride == rows.item_size and rows.scale == 1)
+
+
 cdef const double* read_columns(
     const Rows* rows, int64_t row, int64_t first, int64_t count, double* scratch) noexcept nogil
 cdef double largest_magnitude(const Rows* rows, int64_t row) noexcept nogil

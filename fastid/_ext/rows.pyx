@@ -122,12 +122,6 @@ cdef void decode(const Rows* rows, const char* source, int64_t count, double* ou
         widen(<const uint64_t*>source, count, out)
 
 
-cdef inline bint is_plain(const Rows* rows) noexcept nogil:
-    """Whether the kernels can read the rows as they are."""
-    return (rows.kind == b"f" and rows.item_size >= 4 and not rows.swapped
-            and rows.column_stride == rows.item_size and rows.scale == 1)
-
-
 cdef const double* read_columns(
     const Rows* rows, int64_t row, int64_t first, int64_t count, double* scratch
 ) noexcept nogil:

@@ -1,6 +1,5 @@
 """Estimate the maximum-likelihood dimension of an array in a .npy, .npz or FITS file."""
 
-import warnings
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
@@ -8,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import FastidWarning, MLEEstimate, mle, mle_curve
+from .. import MLEEstimate, mle, mle_curve
 from ..estimators.mle import AVERAGES
 from ..estimators.mle_curve import affordable_k
 from ..io import LOCAL_WRITERS, read_array, write_local
 from ..options import whole_number
-from ..samples import as_samples
+from ..samples import as_samples, collected_warnings
 from .report import FIGURE_SUFFIXES, check_outputs, describe, progress_bar, report, save_figure
 
 
@@ -79,8 +78,7 @@ def _draw(
     from ..plot import mark_estimate, new_figure
 
     k_max = options.k_max or max(affordable_k(estimate.n_queries), estimate.k)
-    with progress_bar("curve") as progress, warnings.catch_warnings():
-        warnings.simplefilter("ignore", FastidWarning)  # the estimate has given the same one
+    with progress_bar("curve") as progress, collected_warnings():  # the estimate gave the same
         k_max = min(k_max, estimate.n_samples - 1)
         curve = mle_curve(samples, k_max, progress=progress, **settings)
     first, *others = options.files

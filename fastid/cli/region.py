@@ -1,4 +1,4 @@
-"""Map the local dimension of an active region, or of each on a full disc."""
+"""Map the dimension and find the correlations of an active region, or of each on a disc."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
@@ -17,7 +17,10 @@ def add_settings(parser: ArgumentParser) -> None:
         default = "" if entry.default is None else f" (default: {entry.default})"
         kind, meaning = entry.metadata["kind"], entry.metadata["meaning"]
         flag = "--" + entry.name.replace("_", "-")
-        group.add_argument(flag, type=kind, metavar="X", help=meaning + default)
+        if kind is bool:
+            group.add_argument(flag, action="store_true", help=meaning)
+        else:
+            group.add_argument(flag, type=kind, metavar="X", help=meaning + default)
 
 
 def given_settings(options: Namespace) -> dict[str, Any]:
@@ -30,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("continuum", type=Path, metavar="CONTINUUM", help="a FITS or .npy image")
     add("magnetogram", type=Path, metavar="MAGNETOGRAM", help="on the same grid, in gauss")
     add("--plot", type=Path, metavar="F", help="draw the images and the map, with mask outlines")
+    add("--plot-correlations", type=Path, metavar="F", help="draw the partial correlations")
     add("--output", type=Path, metavar="F", help="save the map, masks and table as FITS")
     add("--overwrite", action="store_true", help="replace existing output files")
     add("--sunspot-mask", type=Path, metavar="F", help="in place of STARA's")
@@ -45,7 +49,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     inputs = [options.continuum, options.magnetogram, options.sunspot_mask, options.region_mask]
-    outputs = [(options.plot, FIGURE_SUFFIXES), (options.output, MAP_SUFFIXES)]
+    figures = [options.plot, options.plot_correlations]
+    outputs = [*((path, FIGURE_SUFFIXES) for path in figures), (options.output, MAP_SUFFIXES)]
     check_outputs(outputs, inputs, options.overwrite)
     passed = ("sunspot_mask", "region_mask", "pixel_scale", "radial", "aligned", "cutout")
     with progress_bar("patches") as progress:
@@ -59,14 +64,16 @@ def run(options: Namespace) -> None:
         )
     if options.output:
         result.write(options.output, overwrite=options.overwrite)
+    title = f"{options.continuum.name} and {options.magnetogram.name}"
     if options.plot:
-        title = f"{options.continuum.name} and {options.magnetogram.name}"
         save_figure(result.plot(title=title), options.plot)
+    if options.plot_correlations:
+        save_figure(result.plot_correlations(title=title), options.plot_correlations)
     size, assumed = result.settings.size, " (assumed)" * result.pixel_scale_assumed
     lines = [
         f"{size} x {size} patches at {result.pixel_scale:.3g} arcsec a pixel{assumed}, "
         f"{result.settings.edges} form",
         *summarise(result.regions),
-        *(f"saved {path}" for path in (options.plot, options.output) if path),
+        *(f"saved {path}" for path in (*figures, options.output) if path),
     ]
     report(result.to_dict(), lines, options.json)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 LARGEST_GAMMA = 8
+UNSTEADY = 0.05  # a relative error below this shows that no row has done harm
 MOST_REPLICATES = 10**7
 
 
@@ -132,7 +133,8 @@ def graph_length(
             "edges do not shorten as the sample grows, so no dimension fits: the neighbours are "
             "tied, an outlier dominates, or the subsamples are too few or too small"
         )
-    rows.warn(found["tied_share"])
+    unsteady = found["stderr"] > UNSTEADY * found["dimension"]
+    rows.warn(found["tied_share"], largest_share=found["largest_share"] * unsteady)
     return GraphLengthEstimate(
         **rows.counts(),
         dimension=found["dimension"],

@@ -1,6 +1,5 @@
 """The rules for samples that all neighbour-based estimators share."""
 
-import warnings
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -11,11 +10,13 @@ from numpy.typing import NDArray
 from .._ext.bindings import METHODS, Points
 from .._ext.estimates import Source
 from ..options import Seed, one_of
-from ..samples import FastidWarning, Samples, as_samples
+from ..samples import Samples, as_samples, warn
 from .done_search import DoneSearch, is_done_search, read_done_search
 
 # Ties among more of the neighbours than this move an estimate by a few percent.
 DISTORTING_TIES = 0.05
+# A row dominates a graph if it has this share of its length, and as much as this many others.
+DOMINANT_SHARE, DOMINANT_ROWS = 0.02, 25
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ class Neighborhoods:
             f"(masked or not finite) rows of {self.samples.n_rows:,}"
         )
 
-    def warn(self, tied_share: float = 0, n_flat: int = 0) -> None:
+    def warn(self, tied_share: float = 0, n_flat: int = 0, largest_share: float = 0) -> None:
         """Gives the estimator's caller one warning with all there is to say."""
         notes = [self._describe_left_out()] if self.n_duplicates or self.n_invalid else []
         if tied_share > DISTORTING_TIES:
@@ -117,8 +118,13 @@ class Neighborhoods:
             )
         if n_flat:
             notes.append(f"{n_flat:,} rows have only tied neighbours, and so no local value")
+        if largest_share > max(DOMINANT_SHARE, DOMINANT_ROWS / self.n_samples):
+            notes.append(
+                f"one far row has {largest_share:.0%} of the graph's length, which distorts the "
+                "estimate; drop the outliers, or use mle"
+            )
         if notes:
-            warnings.warn("; ".join(notes), FastidWarning, stacklevel=3)
+            warn("; ".join(notes), 3)
 
     def per_row(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """Puts the core's values in the caller's shape."""

@@ -6,10 +6,10 @@ from .results import (
     MAP_SUFFIXES,
     check_writable,
     local_table,
+    maps_as_fits,
     rows_table,
     write_atomically,
     write_local,
-    write_maps,
 )
 
 __all__ = [
@@ -17,11 +17,11 @@ __all__ = [
     "MAP_SUFFIXES",
     "check_writable",
     "local_table",
+    "maps_as_fits",
     "read_array",
     "read_image",
     "rows_table",
     "split_key",
     "write_atomically",
     "write_local",
-    "write_maps",
 ]

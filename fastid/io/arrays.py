@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 from typing import Any
 from zipfile import ZipFile
 
@@ -16,6 +17,8 @@ NUMPY_SUFFIXES = (".npy", ".npz")
 FITS_SUFFIXES = (".fits", ".fit", ".fts", ".fz", ".fits.gz", ".fit.gz", ".fts.gz")
 
 Header = dict[str, Any]
+
+_WARNING_FILTERS = Lock()  # they belong to the process, so threads must change them in turn
 
 
 class ChoiceError(ValueError):
@@ -73,7 +76,7 @@ def _read_cards(header: Any) -> Header:
 def _read_fits(path: Path, key: str | None, with_header: bool) -> tuple[NDArray[Any], Header]:
     from astropy.io import fits
 
-    with warnings.catch_warnings():
+    with _WARNING_FILTERS, warnings.catch_warnings():
         # Many instruments' headers break the standard harmlessly; a short file is not harmless.
         warnings.simplefilter("ignore")
         warnings.filterwarnings("error", "File may have been truncated")

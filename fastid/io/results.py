@@ -81,10 +81,13 @@ def write_local(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any
     )
 
 
-def write_maps(
-    path: Path, maps: Mapping[str, NDArray[Any]], wcs: Mapping[str, Any], table: Any
-) -> None:
-    """FITS images that share a WCS, then a table, whose metadata goes in the first header."""
+def maps_as_fits(
+    maps: Mapping[str, NDArray[Any]],
+    wcs: Mapping[str, Any],
+    tables: Mapping[str, Any],
+    fields: Mapping[str, Any],
+) -> Any:
+    """An HDUList of images that share a WCS, then tables. The fields go in the first header."""
     from astropy.io import fits
 
     # A card cannot hold NaN, or text beyond printable ASCII.
@@ -95,8 +98,9 @@ def write_maps(
     ]
     hdus = fits.HDUList()
     for name, image in maps.items():
-        hdus.append(fits.ImageHDU(image, fits.Header(placing)))
+        hdus.append(fits.ImageHDU(image, fits.Header([("CREATOR", "fastid"), *placing])))
         hdus[-1].name = name
-    hdus[0].header.extend(_cards({**table.meta, "format_version": FORMAT_VERSION}))
-    hdus.append(fits.BinTableHDU(table.as_array() if table.columns else None, name="REGIONS"))
-    write_atomically(path, hdus.writeto)
+    hdus[0].header.extend(_cards({**fields, "format_version": FORMAT_VERSION}))
+    for name, table in tables.items():
+        hdus.append(fits.BinTableHDU(table.as_array() if table.columns else None, name=name))
+    return hdus

@@ -1,13 +1,17 @@
 """Pictures of plain arrays. Importing this loads matplotlib."""
 
+from .correlation import draw_correlations, draw_matrix, draw_partial_matrices
 from .dimension import draw_curve, draw_growth, draw_local, draw_shares, mark_estimate, new_figure
 from .region import RegionMaps, draw_regions
 
 __all__ = [
     "RegionMaps",
+    "draw_correlations",
     "draw_curve",
     "draw_growth",
     "draw_local",
+    "draw_matrix",
+    "draw_partial_matrices",
     "draw_regions",
     "draw_shares",
     "mark_estimate",

@@ -11,13 +11,19 @@ from numpy.typing import NDArray
 SQUARE_ENOUGH = 4  # a map more elongated than this is stretched to fill its panel
 
 
-def new_figure(n_panels: int, title: str) -> tuple[Figure, list[Axes]]:
+def grid_figure(
+    n_panels: int, n_columns: int, panel_inches: tuple[float, float], title: str
+) -> tuple[Figure, list[Axes]]:
     """A figure that needs no display. The title is taken as text, never as mathematics."""
-    n_rows, n_columns = (2, (n_panels + 1) // 2) if n_panels > 3 else (1, n_panels)
-    size = 1.5 + 4.8 * n_columns, 0.6 + 3.8 * n_rows
+    n_rows = -(-n_panels // n_columns)
+    size = 1.5 + panel_inches[0] * n_columns, 0.6 + panel_inches[1] * n_rows
     figure = Figure(figsize=size, dpi=130, layout="constrained")
     figure.suptitle(title, parse_math=False)
     return figure, [figure.add_subplot(n_rows, n_columns, i + 1) for i in range(n_panels)]
+
+
+def new_figure(n_panels: int, title: str) -> tuple[Figure, list[Axes]]:
+    return grid_figure(n_panels, min(n_panels, 2), (4.8, 3.8), title)
 
 
 def axes_or_new(ax: Axes | None) -> Axes:

@@ -1,6 +1,7 @@
 """Checks that images show the same pixels of the Sun."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 
 import numpy as np
@@ -14,25 +15,29 @@ TIME = re.compile(r"(\d{4})\D(\d\d)\D(\d\d)\D(\d\d):(\d\d):(\d\d)")
 TIME_KEYS = ("T_OBS", "DATE-OBS", "DATE_OBS")  # T_REC can be half an hour from these
 
 
-def _time(header: Header, key: str) -> datetime | None:
-    try:
-        return datetime.fromisoformat("{}-{}-{} {}:{}:{}".format(*TIME.findall(header[key])[0]))
-    except (LookupError, TypeError, ValueError):
-        return None
+def _times(header: Header) -> dict[str, datetime]:
+    times = {}
+    for key in TIME_KEYS:
+        found = TIME.search(f"{header.get(key)} {header.get('TIME-OBS')}")
+        if found:
+            with suppress(ValueError):
+                times[key] = datetime.fromisoformat("{}-{}-{} {}:{}:{}".format(*found.groups()))
+    return times
 
 
 def _time_difference(one: Image, other: Image, pixel_scale: float) -> str | None:
-    for key in TIME_KEYS:
-        first, second = _time(one.header, key), _time(other.header, key)
-        if first and second:
-            seconds = abs((first - second).total_seconds())
-            if (shift := seconds * ROTATION / pixel_scale) <= MOST_SHIFT:
-                return None
-            return (
-                f"they were taken {seconds / 60:,.0f} minutes apart ({first} and {second}), "
-                f"in which the Sun turns by {shift:,.1f} pixels"
-            )
-    return None
+    a, b = _times(one.header), _times(other.header)
+    if not (a and b):
+        return None
+    shared = next((key for key in a if key in b), "")
+    first, second = (times.get(shared, next(iter(times.values()))) for times in (a, b))
+    seconds = abs((first - second).total_seconds())
+    if (shift := seconds * ROTATION / pixel_scale) <= MOST_SHIFT:
+        return None
+    return (
+        f"they were taken {seconds / 60:,.0f} minutes apart ({first} and {second}), "
+        f"in which the Sun turns by {shift:,.1f} pixels"
+    )
 
 
 def _grid_differences(a: Geometry, b: Geometry, shape: tuple[int, ...]) -> list[str]:

@@ -1,6 +1,5 @@
-"""From two images to the dimension of their patches: section 3 of Moon et al. (2016)."""
+"""From two images to the dimension and correlations of their patches (Moon et al. 2016)."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,36 +10,72 @@ from ..estimators.neighborhoods import find_neighborhoods
 from ..estimators.pca import pca_dimension
 from ..options import Progress, share_of_progress, thread_count
 from ..patches import extract_patches
-from ..samples import FastidWarning
-from .grids import Array, Mask
-from .masks import mask_field, mask_spots
+from ..samples import collected_warnings
+from ..stats.images import Correlations, ShiftedPair
+from .grids import Array, Mask, Turn
+from .images import FRAGMENTS, PENUMBRA
+from .masks import cut_with_context, mask_field, mask_spots
 from .places import Place, find_places
-from .results import FRAGMENTS, PENUMBRA, Part, Region, RegionAnalysis
-from .scene import load_scene
+from .results import CORRELATED_SIZES, Part, Region, RegionAnalysis
+from .scene import load_scene, rebinned
 from .settings import Settings
+
+LEAST_MARGIN = 16  # pixels
 
 
 def _count_distinct(patches: Array, n_threads: int | None) -> int:
     return find_neighborhoods(patches, -1, thread_count(n_threads)).n_samples if len(patches) else 0
 
 
-def _describe_part(n_pixels: int, patches: Array, local: Array, n_threads: int | None) -> Part:
-    knn: tuple[float | None, float | None] = None, None
-    if len(local) and not np.isnan(local[0]):
-        knn = float(local.mean()), float(local.std())
-    pca = (None, None)
+def _describe_part(
+    mask: Mask,
+    patches: Array,
+    local: Array,
+    correlations: dict[int, Correlations],
+    n_threads: int | None,
+) -> Part:
+    pca = None, None
     # With no more patches than columns, the count would be that of the patches.
     if _count_distinct(patches, n_threads) > patches.shape[1]:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", FastidWarning)  # the local estimate reports repeats
+        with collected_warnings():  # the local estimate reports repeats
             pca = pca_dimension(patches, [0.97, 0.98], n_threads=n_threads).dimension
-    return Part(n_pixels, len(patches), *knn, *pca)
+    local = local[np.isfinite(local)]
+    canonical = correlations[CORRELATED_SIZES[0]].cca
+    return Part(
+        n_pixels=int(mask.sum()),
+        n_patches=len(patches),
+        knn_mean=float(local.mean()) if len(local) else None,
+        knn_std=float(local.std()) if len(local) else None,
+        pca97=pca[0],
+        pca98=pca[1],
+        rho1=float(canonical.correlations[0]) if canonical else None,
+        rho1_pvalue=float(canonical.pvalues[0]) if canonical else None,
+        rho1_threshold=canonical.threshold if canonical else None,
+        rho1_pairwise_threshold=canonical.pairwise_threshold if canonical else None,
+        counts=np.bincount(local.astype(int), minlength=patches.shape[1] + 1),
+        correlations=correlations,
+    )
+
+
+def _correlate(
+    images: list[Array], masks: list[Mask], turn: Turn, settings: Settings, n_threads: int | None
+) -> list[dict[int, Correlations]]:
+    """For each mask and size of patch. North is up, so that regions can be pooled."""
+    continuum, field = map(turn.apply, images)
+    field = field if settings.signed else np.abs(field)
+    found: list[dict[int, Correlations]] = [{} for _ in masks]
+    for size in CORRELATED_SIZES:
+        pair = ShiftedPair(continuum, field, size, n_threads)
+        for by_size, mask in zip(found, masks, strict=True):
+            by_size[size] = pair.correlate(turn.apply(mask), settings.shifts, settings.alpha, 0)
+    return found
 
 
 def _analyze_window(
     images: list[Array],
     inside: Mask,
     spots: Mask,
+    turn: Turn,
     settings: Settings,
     n_threads: int | None,
     progress: Progress,
@@ -54,15 +89,18 @@ def _analyze_window(
             patches, settings.neighborhood, edges=settings.edges, votes=settings.votes,
             n_threads=n_threads, progress=progress,
         ).local  # fmt: skip
-    parts = []
-    for mask in (inside & spots, inside & ~spots):
+    masks, parts = [inside & spots, inside & ~spots], []
+    for mask, found in zip(
+        masks, _correlate(images, masks, turn, settings, n_threads), strict=True
+    ):
         chosen = mask[grid.centers]
-        parts.append(_describe_part(int(mask.sum()), patches[chosen], local[chosen], n_threads))
+        parts.append(_describe_part(mask, patches[chosen], local[chosen], found, n_threads))
     return grid.to_image(local), parts
 
 
 def _widened(place: Place, size: int) -> tuple[slice, ...]:
-    """With room for the patches on its rim."""
+    """With room for the patches on its rim, and for a small region to be shifted off itself."""
+    size = max(size, LEAST_MARGIN)
     return tuple(slice(max(side.start - size, 0), side.stop + size) for side in place.window)
 
 
@@ -80,7 +118,7 @@ def analyze(
     progress: Progress = None,
     **settings: Any,
 ) -> RegionAnalysis:
-    """The local dimension of an active region, or of each on a full disc.
+    """The local dimension and correlations of an active region, or of each on a full disc.
 
     Parameters
     ----------
@@ -105,7 +143,12 @@ def analyze(
     chosen = Settings(**settings)
     given = {"continuum": continuum, "magnetogram": magnetogram}
     masks = {"sunspot_mask": sunspot_mask, "region_mask": region_mask}
-    scene = load_scene(given | masks, chosen, pixel_scale, radial, aligned, cutout)
+    scene = load_scene(given | masks, pixel_scale, radial, aligned)
+    if cutout is not None:
+        scene = cut_with_context(scene, cutout, chosen)
+    scene = rebinned(scene, chosen.rebin)
+    if min(scene.shape) < (least := max(chosen.size, *CORRELATED_SIZES)):
+        raise ValueError(f"images of shape {scene.shape} are too small for patches of {least}")
     spots, active = mask_spots(scene, chosen), mask_field(scene, chosen)
     places, numbers = find_places(scene, spots.sunspot, active, chosen)
 
@@ -118,7 +161,7 @@ def analyze(
         start, done = done, done + int(np.count_nonzero(inside))
         local, parts = _analyze_window(
             [spots.relative[window], field[window] / chosen.field_unit],
-            inside, spots.sunspot[window], chosen, n_threads,
+            inside, spots.sunspot[window], scene.turn, chosen, n_threads,
             share_of_progress(progress, start / total, done / total),
         )  # fmt: skip
         dimension[window][inside] = local[inside]
@@ -135,7 +178,7 @@ def analyze(
         pixel_scale_assumed=scene.scale_assumed,
         radial=scene.radial,
         full_disc=scene.full_disc,
-        given_masks=tuple(name for name in masks if name in scene.layers),
+        given_masks=scene.given_masks,
         geometry=scene.geometry,
         header=scene.header,
     )

@@ -61,6 +61,10 @@ class Geometry:
         x, y = x - self.origin[0], y - self.origin[1]
         return (a * x, d * y) if b == c == 0 else (a * x + b * y, c * x + d * y)
 
+    def radii(self, x: Array, y: Array) -> Array:
+        """On the sky, the distance from disc centre in solar radii."""
+        return np.asarray(np.hypot(*self._on_plane(x, y)))
+
     def _direction(self, x: Array, y: Array) -> tuple[Array, Array, Array]:
         """From the Sun's centre: to the west, the north, and the meridian at the equator."""
         west, north = self._on_plane(x, y)
@@ -115,71 +119,79 @@ def _read_matrix(header: Header) -> Array | None:
         values = [first_number(header, key, default=default) for key, default in defaults]
         return np.reshape(values, (2, 2)) if any(key in header for key in keys) else None
 
-    across = first_number(header, "CDELT1", "CDELT2", "IM_SCALE", "XSCALE")
-    if across is None or (across == 1 and not header.get("CTYPE1") and not header.get("CUNIT1")):
-        return entries("CD", 0)  # a lone 1 is FITS's default, not a scale
-    steps = np.diag([across, first_number(header, "CDELT2", default=across)])
-    if (turn := entries("PC", 1)) is not None:
+    turn, whole = entries("PC", 1), entries("CD", 0)
+    across = first_number(header, "CDELT1", "CDELT2", "XSCALE", "IM_SCALE")
+    if across is None or (turn is None and whole is not None):
+        return whole
+    kind = str(header.get("CTYPE1", "")).lower()
+    if across == 1 and not header.get("CUNIT1") and not kind.startswith(("hpln", "solar")):
+        return None  # a lone 1 is FITS's default, not a scale
+    steps = np.diag([across, first_number(header, "CDELT2", "YSCALE", default=across)])
+    if turn is not None:
         return np.asarray(steps @ turn)
-    roll = first_number(
-        header, "CROTA2", "CROTA", default=-first_number(header, "SOLAR_P", default=0)
-    )
-    c, s = cos(radians(roll)), sin(radians(roll))
-    return np.asarray(np.array([[c, -s], [s, c]]).round(15) @ steps)
+    roll = first_number(header, "CROTA2", "CROTA")
+    angle = radians(-first_number(header, "SOLAR_P", default=0) if roll is None else roll)
+    return np.asarray(np.round([[cos(angle), -sin(angle)], [sin(angle), cos(angle)]], 15) @ steps)
+
+
+def _read_unit(header: Header, is_map: bool, matrix: Array) -> float | None:
+    """In arcsec. Without a unit the standard says degrees, but solar headers mean arcsec."""
+    usual = "deg" if is_map or np.abs(matrix).max() < 0.01 else "arcsec"
+    unit = str(header.get("CUNIT1") or usual).strip().lower()
+    return next((value for name, value in ARCSEC_IN.items() if unit.startswith(name)), None)
 
 
 def _read_radius(header: Header, pixel_scale: float) -> float:
+    distance = first_number(header, "DSUN_OBS") or np.inf
     candidates = (
-        first_number(header, "RSUN_OBS", default=0),
-        first_number(header, "R_SUN", default=0) * pixel_scale,
-        3600 * degrees(1e6 * SOLAR_RADIUS_MM / (first_number(header, "DSUN_OBS") or np.inf)),
+        first_number(header, "RSUN_OBS", "OBS_R0", default=0),
+        3600 * degrees(1e6 * SOLAR_RADIUS_MM / distance),
     )
-    return float(next((radius for radius in candidates if radius > 0), SOLAR_RADIUS_ARCSEC))
+    radius = float(next((radius for radius in candidates if radius > 0), SOLAR_RADIUS_ARCSEC))
+    # MDI's measured radius is in pixels, and goes stale when an image is resampled.
+    measured = float(first_number(header, "R_SUN", default=0) * pixel_scale)
+    return measured if abs(measured / radius - 1) < 0.04 else radius
+
+
+def _read_reference(header: Header, axis: int) -> tuple[float, float] | None:
+    """A pixel, from 0, and its coordinate."""
+    name = "XY"[axis - 1]
+    pixel, value = first_number(header, f"CRPIX{axis}"), first_number(header, f"CRVAL{axis}")
+    middle, size = first_number(header, f"{name}CEN"), first_number(header, f"NAXIS{axis}")
+    centre = first_number(header, f"{name}0")
+    if centre is not None and (pixel is None or value is None):
+        return centre if pixel is None else pixel - 1, 0
+    if middle is not None and size and (pixel is None or value is None):
+        return (size - 1) / 2, middle
+    return None if pixel is None else (pixel - 1, value or 0)
 
 
 def read_geometry(header: Header) -> Geometry | None:
-    """From standard WCS keywords or MDI's older ones. None if there is no pixel scale."""
+    """From standard WCS keywords or older solar ones. None if there is no pixel scale."""
     kind, matrix = str(header.get("CTYPE1", "")).upper(), _read_matrix(header)
     is_map = kind.startswith(("CRLN", "HGLN"))
-    unit = str(header.get("CUNIT1") or ("deg" if is_map else "arcsec")).strip().lower()
-    arcsec = next((value for name, value in ARCSEC_IN.items() if unit.startswith(name)), None)
-    if matrix is None or arcsec is None or np.linalg.det(matrix) == 0:
+    if (
+        matrix is None
+        or not np.linalg.det(matrix)
+        or not (unit := _read_unit(header, is_map, matrix))
+    ):
         return None
-    scaled = Geometry(matrix * arcsec * (radians(SOLAR_RADIUS_ARCSEC / 3600) if is_map else 1))
-    pixel = [
-        first_number(header, f"CRPIX{axis}", default=first_number(header, old, default=np.nan) + 1)
-        for axis, old in ((1, "X0"), (2, "Y0"))
-    ]
-    if np.isnan(pixel).any():
+    scaled = Geometry(matrix * unit * (radians(SOLAR_RADIUS_ARCSEC / 3600) if is_map else 1))
+    across, up = _read_reference(header, 1), _read_reference(header, 2)
+    if across is None or up is None:
         return scaled
-    origin = np.array(pixel) - 1
-    value = arcsec * np.array([first_number(header, f"CRVAL{axis}", default=0) for axis in (1, 2)])
+    origin, value = np.transpose([across, up])
+    angles = value * unit / 3600
+    angles -= 360 * np.rint(angles / 360)
     latitude = first_number(header, "CRLT_OBS", "HGLT_OBS", "OBS_B0", "SOLAR_B0", "B0", default=0)
     if not is_map:
-        origin -= np.linalg.solve(scaled.matrix, value)
+        origin = origin - np.linalg.solve(scaled.matrix, 3600 * angles)
         radius = _read_radius(header, scaled.pixel_scale)
         return Geometry(scaled.matrix, "sky", tuple(origin.tolist()), radius, latitude)
     meridian = first_number(header, "CRLN_OBS") if kind.startswith("CRLN") else 0
     if meridian is None or kind[-3:] not in MAP_PROJECTIONS:
         return scaled
-    reference = value[0] / 3600 - meridian, value[1] / 3600
+    reference = float(angles[0] - meridian), float(angles[1])
     return Geometry(
         scaled.matrix, kind[-3:], tuple(origin.tolist()), SOLAR_RADIUS_ARCSEC, latitude, reference
     )
-
-
-def find_disc(image: Array, pixel_scale: float | None) -> Geometry | None:
-    """For an image whose header gives no position: the disc, if it shows a whole one."""
-    step = max(min(image.shape) // 512, 1)
-    sample = np.nan_to_num(image[::step, ::step])
-    # Sky is missing or dark in a continuum image, and missing in a magnetogram.
-    lit = sample > 0.2 * sample.mean() if sample.mean() > 0.3 * sample.std() else sample != 0
-    if lit[:: len(lit) - 1 or 1, :: lit.shape[1] - 1 or 1].any() or lit.sum() < 1000:
-        return None
-    y, x = np.nonzero(lit)
-    radius = sqrt(len(x) / np.pi)
-    if np.mean(np.hypot(x - x.mean(), y - y.mean()) > radius + 1) > 0.005:
-        return None
-    scale = pixel_scale or SOLAR_RADIUS_ARCSEC / (radius * step)
-    origin = float(x.mean() * step), float(y.mean() * step)
-    return Geometry(scale * np.eye(2), "sky", origin, scale * radius * step)

@@ -89,6 +89,13 @@ def greatest_within(values: Array, radius: float) -> Array:
     return greatest
 
 
+def rim(mask: Mask) -> Mask:
+    """The pixels of a mask that are next to one outside it, or to the frame."""
+    edge = mask.copy()
+    edge[1:-1, 1:-1] &= ~(mask[:-2, 1:-1] & mask[2:, 1:-1] & mask[1:-1, :-2] & mask[1:-1, 2:])
+    return edge
+
+
 def label(mask: Mask) -> tuple[Array, int]:
     """Numbers the parts, whose pixels may touch at a corner."""
     from scipy import ndimage
@@ -107,9 +114,14 @@ def parts_touching(mask: Mask, seeds: Mask) -> Mask:
 
 
 def rebin(image: Array, factor: float) -> Array:
-    """Means over squares of this many pixels a side, from the first pixel's corner."""
+    """Means over squares of this many pixels a side, from the first pixel's corner.
+
+    A mask goes by the majority.
+    """
     from scipy.sparse import csr_array
 
+    if image.dtype == bool:
+        return rebin(image.astype(np.float32), factor) >= 0.5
     for _ in range(2):
         starts = factor * np.arange(int(len(image) / factor + 1e-9))[:, None]
         pixels = np.floor(starts).astype(int) + np.arange(int(factor) + 2)

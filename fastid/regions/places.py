@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .grids import Array, Mask, label
+from .grids import Array, Mask, label, rim
 from .scene import Scene
 from .settings import Settings
 
@@ -41,7 +41,7 @@ def _place(scene: Scene, window: tuple[slice, slice], inside: Mask, spots: Mask)
         return Place(box, x0, y0)
 
     def extent(mask: Mask) -> list[float]:
-        y, x = np.nonzero(_rim(mask))
+        y, x = np.nonzero(rim(mask))
         angles = scene.geometry.heliographic(x + columns.start, y + rows.start)
         return [float(np.ptp(angle)) if len(x) else 0.0 for angle in angles]
 
@@ -50,16 +50,9 @@ def _place(scene: Scene, window: tuple[slice, slice], inside: Mask, spots: Mask)
     return Place(box, x0, y0, longitude, latitude, width, height, spot_width)
 
 
-def _rim(mask: Mask) -> Mask:
-    rim = mask.copy()
-    rim[1:-1, 1:-1] &= ~(mask[:-2, 1:-1] & mask[2:, 1:-1] & mask[1:-1, :-2] & mask[1:-1, 2:])
-    return rim
-
-
 def _is_wanted(place: Place, settings: Settings) -> bool:
-    return abs(place.longitude or 0) <= (settings.max_longitude or np.inf) and (
-        place.spot_width or 0
-    ) >= (settings.min_width or 0)
+    near = abs(place.longitude or 0) <= (settings.max_longitude or np.inf)
+    return near and (place.spot_width or 0) >= (settings.min_width or 0)
 
 
 def find_places(
@@ -69,15 +62,19 @@ def find_places(
     from scipy import ndimage
 
     both = spots | active
-    if not scene.full_disc:
-        frame = slice(0, scene.shape[0]), slice(0, scene.shape[1])
-        return [_place(scene, frame, both, spots)], both.astype(np.int32)
-    labels, found = label(both)[0], []
-    for number, window in enumerate(ndimage.find_objects(labels), 1):
-        inside = labels[window] == number
+    if (settings.max_longitude or settings.min_width) and scene.geometry.projection is None:
+        raise ValueError("max_longitude and min_width need a header that gives the position")
+    areas = [((slice(0, scene.shape[0]), slice(0, scene.shape[1])), both)]
+    if scene.full_disc:
+        labels = label(both)[0]
+        windows = enumerate(ndimage.find_objects(labels), 1)
+        areas = [(window, labels[window] == number) for number, window in windows]
         # A dark patch with no field is dust or a gap in the data, unless the user drew it.
-        if "sunspot_mask" in scene.layers or active[window][inside].any():
-            found.append((_place(scene, window, inside, spots), inside))
+        drawn = "sunspot_mask" in scene.given_masks
+        areas = [
+            (window, inside) for window, inside in areas if drawn or active[window][inside].any()
+        ]
+    found = [(_place(scene, window, inside, spots), inside) for window, inside in areas]
     found = [pair for pair in found if _is_wanted(pair[0], settings)]
     found.sort(key=lambda pair: -np.count_nonzero(pair[1]))
     numbers = np.zeros(scene.shape, np.int32)

@@ -1,13 +1,16 @@
 """What the analysis of a pair of images gives."""
 
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..stats import Correlations
 from .geometry import Geometry, Header
 from .grids import Array, Mask
+from .images import FRAGMENTS, PENUMBRA
 from .places import Place
 from .settings import Settings
 
@@ -16,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PARTS = ("sunspot", "fragments")
-FRAGMENTS, PENUMBRA, UMBRA = 1, 2, 3  # the codes of `RegionAnalysis.mask`
+CORRELATED_SIZES = (3, 5)  # of patches; rho1 is the first's
 MOST_CLOSE_UPS = 4
 
 
@@ -30,9 +33,41 @@ class Part:
     knn_std: float | None
     pca97: int | None
     pca98: int | None
+    rho1: float | None  # the first canonical correlation of the two images' 3 x 3 patches
+    rho1_pvalue: float | None  # from shifts of the magnetogram
+    rho1_threshold: float | None  # what those shifts pass with the chance alpha
+    rho1_pairwise_threshold: float | None  # the paper's, which noise always passes
+    counts: Array = field(repr=False, compare=False)  # of the patches with each dimension, from 0
+    correlations: dict[int, Correlations] = field(repr=False, compare=False)  # by size of patch
 
     def to_dict(self) -> dict[str, Any]:
+        """The single numbers."""
         return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.repr}
+
+    def describe_correlations(self) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for size, each in self.correlations.items():
+            canonical, partial = each.cca, each.partial
+            found[f"{size}x{size}"] = {
+                "canonical": canonical.correlations.tolist() if canonical else None,
+                "canonical_pvalues": canonical.pvalues.tolist() if canonical else None,
+                "partial": partial.matrix.round(6).tolist() if partial else None,
+                "partial_threshold": partial.threshold if partial else None,
+            }
+        return found
+
+    def to_arrays(self) -> dict[str, Any]:
+        """What a file keeps beside the single numbers. NaN stands for None."""
+        arrays: dict[str, Any] = {"counts": self.counts}
+        for size, each in self.correlations.items():
+            canonical, partial, n = each.cca, each.partial, size * size
+            arrays |= {
+                f"sums{size}": each.moments.to_sums(),
+                f"canonical{size}": canonical.correlations if canonical else np.full(n, np.nan),
+                f"partial{size}": partial.matrix if partial else np.full((2 * n, 2 * n), np.nan),
+                f"partial{size}_threshold": partial.threshold if partial else None,
+            }
+        return arrays
 
 
 @dataclass(frozen=True)
@@ -42,16 +77,23 @@ class Region:
     sunspot: Part
     fragments: Part
 
+    @property
+    def parts(self) -> dict[str, Part]:
+        return {name: getattr(self, name) for name in PARTS}
+
     def to_dict(self) -> dict[str, Any]:
-        parts = {name: getattr(self, name).to_dict() for name in PARTS}
+        parts = {
+            name: part.to_dict() | {"correlations": part.describe_correlations()}
+            for name, part in self.parts.items()
+        }
         return {"number": self.number, **asdict(self.place), **parts}
 
     def to_row(self) -> dict[str, Any]:
-        """The same without nesting."""
-        row = self.to_dict()
+        """The single numbers, without nesting."""
+        row = {"number": self.number, **asdict(self.place)}
         row |= zip(("x_min", "x_max", "y_min", "y_max"), row.pop("box"), strict=True)
-        for part in PARTS:
-            row |= {f"{part}_{name}": value for name, value in row.pop(part).items()}
+        for name, part in self.parts.items():
+            row |= {f"{name}_{key}": value for key, value in part.to_dict().items()}
         return row
 
 
@@ -107,13 +149,45 @@ class RegionAnalysis:
         rows = [region.to_row() for region in self.regions]
         return rows_table(rows, self.describe() | asdict(self.settings))
 
+    def to_fits(self, cards: Mapping[str, Any] | None = None) -> Any:
+        """An astropy HDUList of the map, the masks, the tables and the settings."""
+        from ..io import maps_as_fits, rows_table
+
+        arrays = [
+            {"number": region.number, "part": name, **part.to_arrays()}
+            for region in self.regions
+            for name, part in region.parts.items()
+        ]
+        return maps_as_fits(
+            {"DIMENSION": self.dimension, "MASK": self.mask, "NUMBERS": self.numbers},
+            self.header,
+            {"REGIONS": self.to_table(), "PARTS": rows_table(arrays, {})},
+            {**self.describe(), **asdict(self.settings), **(cards or {})},
+        )
+
     def write(self, path: str | Path, *, overwrite: bool = False) -> None:
-        """Saves the map, the masks, the table and the settings as FITS."""
-        from ..io import MAP_SUFFIXES, check_writable, write_maps
+        from ..io import MAP_SUFFIXES, check_writable, write_atomically
 
         check_writable(Path(path), MAP_SUFFIXES, overwrite)
-        maps = {"DIMENSION": self.dimension, "MASK": self.mask, "NUMBERS": self.numbers}
-        write_maps(Path(path), maps, self.header, self.to_table())
+        write_atomically(Path(path), self.to_fits().writeto)
+
+    def plot_correlations(self, number: int | None = None, *, title: str = "") -> "Figure":
+        """Draws the partial correlations of a region: by default, that with the largest spots."""
+        from ..plot import draw_partial_matrices
+
+        chosen = [region for region in self.regions if number in (None, region.number)]
+        if not chosen:
+            raise ValueError("there is no such region whose correlations could be drawn")
+        region = max(chosen, key=lambda region: region.sunspot.n_pixels)
+        matrices = {
+            f"{name.capitalize()}, {size} x {size}": each.partial.significant
+            if each.partial
+            else None
+            for name, part in region.parts.items()
+            for size, each in part.correlations.items()
+        }
+        title += f"\nRegion {region.number}: significant partial correlations"
+        return draw_partial_matrices(matrices, 2, self.settings.signed, title.strip())
 
     def plot(self, axes: Any = None, *, title: str = "") -> "Figure":
         """Draws continuum, magnetogram and dimension, north up, with the masks' outlines.
@@ -143,10 +217,9 @@ def summarise(regions: tuple[Region, ...]) -> list[str]:
     def show(value: float | None, layout: str) -> str:
         return "-" if value is None else format(value, layout)
 
-    layout = "{:<7}{:<10}{:<7}{:<11}{:>9}  {:<16}{:<9}{}"
-    lines = [
-        layout.format("region", "position", "width", "part", "pixels", "k-NN", "PCA 97%", "98%")
-    ]
+    layout = "{:<7}{:<10}{:<7}{:<11}{:>9}  {:<16}{:<9}{:<5}{:<7}{}"
+    names = "region", "position", "width", "part", "pixels", "k-NN", "PCA 97%", "98%", "rho1", "p"
+    lines = [layout.format(*names)]
     for region in regions:
         place, position = region.place, "-"
         if place.latitude is not None and place.longitude is not None:
@@ -155,10 +228,10 @@ def summarise(regions: tuple[Region, ...]) -> list[str]:
                 "WE"[place.longitude < 0], abs(place.longitude),
             )  # fmt: skip
         start: tuple[Any, ...] = region.number, position, show(place.width, ".0f")
-        for name in PARTS:
-            part = getattr(region, name)
+        for name, part in region.parts.items():
             knn = "-" if part.knn_mean is None else f"{part.knn_mean:.2f} +/- {part.knn_std:.2f}"
             values = f"{part.n_pixels:,}", knn, show(part.pca97, "d"), show(part.pca98, "d")
-            lines.append(layout.format(*start, name, *values))
+            rho1 = show(part.rho1, ".3f"), show(part.rho1_pvalue, ".2g")
+            lines.append(layout.format(*start, name, *values, *rho1))
             start = "", "", ""
     return lines if regions else ["no active region"]

@@ -1,7 +1,6 @@
 """Co-aligned images on one grid: loaded, checked, cut out and rebinned."""
 
 import re
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,17 +10,16 @@ from typing import Any
 import numpy as np
 
 from ..options import real_number, whole_number
-from ..samples import FastidWarning
+from ..samples import warn
 from .alignment import check_alignment
-from .geometry import Geometry, Header, find_disc, first_number, read_geometry
+from .geometry import Geometry, Header, first_number
 from .grids import Array, Turn, rebin
 from .images import as_brightness, as_gauss, as_mask, is_radial, load_image
-from .settings import Settings
+from .locating import SAME_SCALE, locate
+from .settings import Settings, in_arcsec
 from .smart import THRESHOLDS
 
 HMI_PIXEL_SCALE = 0.504
-# A whole factor keeps the noise of neighbouring pixels independent, so one this near is used.
-WHOLE_ENOUGH = 0.03
 PLACING_KEYS = re.compile(
     r"(CTYPE|CUNIT|CRPIX|CRVAL|CDELT|CROTA)[12]|(PC|CD|PV)[12]_\d|WCSNAME|L(ON|AT)POLE|"
     r"(CRL[NT]|HGL[NT]|DSUN|RSUN|T)_OBS|RSUN_REF|DATE[-_]OBS|TIME-OBS|T_REC|CAR_ROT|"
@@ -31,13 +29,14 @@ PLACING_KEYS = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    layers: Mapping[str, Array]  # those given of continuum, magnetogram, sunspot_mask, region_mask
+    layers: Mapping[str, Array]  # any of continuum, magnetogram, quiet, sunspot_mask, region_mask
     geometry: Geometry
     header: Header  # the keywords that place the grid
     scale_assumed: bool
     radial: bool  # the magnetogram holds the radial field, not that along the line of sight
     instrument: str  # whose thresholds suit it
     full_disc: bool
+    given_masks: tuple[str, ...]
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -87,7 +86,7 @@ def _regridded(scene: Scene, layers: dict[str, Array], factor: float, start: Arr
     return replace(scene, layers=layers, geometry=geometry, header=header)
 
 
-def _cut_out(scene: Scene, cutout: Sequence[int]) -> Scene:
+def check_cutout(scene: Scene, cutout: Sequence[int]) -> Array:
     if np.shape(cutout) != (4,):
         raise ValueError(f"cutout must be (x_min, x_max, y_min, y_max), not {cutout!r}")
     left, right, bottom, top = (whole_number("each edge of cutout", edge, 0) for edge in cutout)
@@ -96,14 +95,23 @@ def _cut_out(scene: Scene, cutout: Sequence[int]) -> Scene:
             f"the cut-out x = {left}:{right}, y = {bottom}:{top} is empty or outside images of "
             f"{scene.shape[1]} by {scene.shape[0]} pixels"
         )
+    return np.array([left, right, bottom, top])
+
+
+def cut_out(scene: Scene, box: Array) -> Scene:
+    left, right, bottom, top = box
     layers = {name: layer[bottom:top, left:right].copy() for name, layer in scene.layers.items()}
-    return replace(_regridded(scene, layers, 1, np.array([left, bottom])), full_disc=False)
+    return replace(_regridded(scene, layers, 1, box[::2]), full_disc=False)
 
 
-def _rebin(scene: Scene, pixel_scale: float) -> Scene:
-    factor = pixel_scale / scene.geometry.pixel_scale
-    if abs(round(factor) / factor - 1) < WHOLE_ENOUGH:
-        factor = round(factor)
+def rebinning_factor(pixel_scale: float, wanted: float) -> float:
+    """A whole number if one is near, which keeps the noise of neighbouring pixels independent."""
+    factor = wanted / pixel_scale
+    return round(factor) if abs(round(factor) / factor - 1) < SAME_SCALE else factor
+
+
+def rebinned(scene: Scene, pixel_scale: float | None) -> Scene:
+    factor = rebinning_factor(scene.geometry.pixel_scale, pixel_scale) if pixel_scale else 1
     if not 1 <= factor <= min(scene.shape):
         raise ValueError(
             f"cannot rebin {scene.shape[1]} by {scene.shape[0]} pixels of "
@@ -112,29 +120,17 @@ def _rebin(scene: Scene, pixel_scale: float) -> Scene:
         )
     if factor == 1:
         return scene
-    layers = {
-        name: rebin(layer.astype(np.float32), factor) >= 0.5
-        if layer.dtype == bool
-        else rebin(layer, factor)
-        for name, layer in scene.layers.items()
-    }
+    layers = {name: rebin(layer, factor) for name, layer in scene.layers.items()}
     return _regridded(scene, layers, factor, np.full(2, (factor - 1) / 2))
 
 
-def _locate(
-    headers: list[Header], image: Array, pixel_scale: float | None
-) -> tuple[Geometry | None, Header]:
-    """The best geometry that is known, and the header that it agrees with."""
-    known = [(found, header) for header in headers if (found := read_geometry(header))]
-    known.sort(key=lambda pair: pair[0].projection is None)
-    geometry, header = known[0] if known else (None, headers[0])
-    if pixel_scale is not None and (
-        geometry is None or abs(geometry.pixel_scale / pixel_scale - 1) > WHOLE_ENOUGH
-    ):
-        geometry, header = Geometry(pixel_scale * np.eye(2)), {}
-    if geometry is None or geometry.projection is None:
-        return find_disc(image, geometry.pixel_scale if geometry else None) or geometry, header
-    return geometry, header
+def _placing_keys(header: Header, geometry: Geometry) -> Header:
+    kept = {key: value for key, value in header.items() if PLACING_KEYS.fullmatch(key)}
+    if geometry.projection == "sky" and "CDELT1" in kept and not {"CRVAL1", "X0"} & set(kept):
+        # XCEN and YCEN would not survive a cut-out.
+        x, y = geometry.origin
+        kept |= {"CRPIX1": x + 1, "CRPIX2": y + 1, "CRVAL1": 0.0, "CRVAL2": 0.0}
+    return kept
 
 
 def _name_instrument(header: Header, pixel_scale: float) -> str:
@@ -145,15 +141,13 @@ def _name_instrument(header: Header, pixel_scale: float) -> str:
 
 def load_scene(
     given: Mapping[str, Any],
-    settings: Settings,
     pixel_scale: float | None = None,
     radial: bool | None = None,
     aligned: bool = False,
-    cutout: Sequence[int] | None = None,
 ) -> Scene:
     """`given` has the user's data under the names of the layers, or None for those left out."""
     if pixel_scale is not None:
-        pixel_scale = real_number("pixel_scale", pixel_scale, above=1e-3, most=1e3)
+        pixel_scale = real_number("pixel_scale", in_arcsec(pixel_scale), above=1e-3, most=1e3)
     images = {
         name: load_image(data, "the " + name.replace("_", " "))
         for name, data in given.items()
@@ -169,26 +163,25 @@ def load_scene(
         for name, image in images.items()
     }
     headers = [image.header for image in images.values()]
-    geometry, header = _locate(headers, next(iter(layers.values())), pixel_scale)
+    geometry, header = locate(
+        headers, next(iter(layers.values())), "continuum" in layers, pixel_scale
+    )
     assumed = geometry is None
     if geometry is None:
         geometry = Geometry(HMI_PIXEL_SCALE * np.eye(2))
-        warnings.warn(
+        warn(
             f"no header gives the pixel scale, so HMI's {HMI_PIXEL_SCALE} arcsec is assumed; "
             "give the true one with --pixel-scale (pixel_scale=)",
-            FastidWarning,
             stacklevel=3,
         )
     field = images.get("magnetogram", first)
-    scene = Scene(
+    return Scene(
         layers=layers,
         geometry=geometry,
-        header={key: value for key, value in header.items() if PLACING_KEYS.fullmatch(key)},
+        header=_placing_keys(header, geometry),
         scale_assumed=assumed,
         radial=is_radial(field) if radial is None else bool(radial),
         instrument=_name_instrument({**header, **field.header}, geometry.pixel_scale),
         full_disc=geometry.shows_full_disc(first.values.shape),
+        given_masks=tuple(name for name in layers if name.endswith("mask")),
     )
-    if cutout is not None:
-        scene = _cut_out(scene, cutout)
-    return scene if settings.rebin is None else _rebin(scene, settings.rebin)

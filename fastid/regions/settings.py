@@ -7,10 +7,23 @@ from typing import Any
 
 from ..estimators.local_dimension import EDGES, MOST_VOTES
 from ..options import one_of, real_number, whole_number
+from ..stats.images import MOST_SHIFTS
+
+
+def in_arcsec(value: Any) -> Any:
+    """A number as it is, or an angle with a unit, perhaps per pixel."""
+    if not hasattr(value, "to_value"):
+        return value
+    return value.to_value("arcsec / pix" if value.unit.is_equivalent("arcsec / pix") else "arcsec")
 
 
 def _setting(default: Any, kind: type, check: Callable[[str, Any], Any], meaning: str) -> Any:
     return field(default=default, metadata={"kind": kind, "check": check, "meaning": meaning})
+
+
+def _flag(name: str, value: Any) -> None:
+    if value not in (True, False):
+        raise ValueError(f"{name} must be True or False, not {value!r}")
 
 
 def _whole(default: int, least: int, most: int, meaning: str) -> Any:
@@ -34,13 +47,18 @@ class Settings:
     edges: str = _choice("closed", EDGES, "closed, as in the paper, or open: less biased")
     votes: int = _whole(1, 0, MOST_VOTES, "rounds of majority voting")
     field_unit: float = _real(500.0, 1e9, "the field, in G, that weighs as the quiet continuum")
+    signed: bool = _setting(
+        False, bool, _flag, "correlate with the signed field, not its magnitude"
+    )
+    shifts: int = _whole(99, 19, MOST_SHIFTS, "random shifts in the test of the correlations")
+    alpha: float = _real(0.05, 0.5, "the false-alarm rate of that test")
     rebin: float | None = _real(None, 1e3, "first rebin to this many arcsec a pixel")
 
     max_longitude: float | None = _real(
-        None, 180, "on a full disc, keep regions within these degrees of the meridian (paper: 30)"
+        None, 180, "keep regions within these degrees of the meridian (paper: 30)"
     )
     min_width: float | None = _real(
-        None, 180, "on a full disc, keep regions whose spots span these degrees (paper: 4)"
+        None, 180, "keep regions whose spots span these degrees (paper: 4)"
     )
     limb_angle: float = _real(80.0, 89, "leave out what is more degrees from disc centre")
 
@@ -59,6 +77,9 @@ class Settings:
     def __post_init__(self) -> None:
         for entry in fields(self):
             value = getattr(self, entry.name)
+            value = (
+                in_arcsec(value) if entry.name in ("rebin", "median_box", "largest_spot") else value
+            )
             if value is not None or entry.default is not None:
                 entry.metadata["check"](entry.name, value)
                 object.__setattr__(self, entry.name, entry.metadata["kind"](value))

@@ -24,11 +24,17 @@ def test_json_is_the_result(run):
 
 def test_figure_file_and_text(run):
     Path("c.fits").rename("$^ä$.fits")
-    status, out, _ = run("region $^ä$.fits m.fits --plot r.png --output r.fits")
+    status, out, _ = run(
+        "region $^ä$.fits m.fits --plot r.png --output r.fits --plot-correlations p.png"
+    )
     assert status == 0
     assert "sunspot" in out
     assert imread("r.png").std() > 0
-    assert [hdu.name for hdu in fits.open("r.fits")] == ["DIMENSION", "MASK", "NUMBERS", "REGIONS"]
+    assert imread("p.png").std() > 0
+    names = [hdu.name for hdu in fits.open("r.fits")]
+    assert names == ["DIMENSION", "MASK", "NUMBERS", "REGIONS", "PARTS"]
+    own_masks = "--sunspot-mask r.fits[MASK] --region-mask r.fits[MASK]"
+    assert out.startswith(run(f"region $^ä$.fits m.fits {own_masks}")[1])
 
 
 def test_arrays_masks_and_extensions(run):

@@ -166,3 +166,8 @@ def test_the_result_prints_draws_and_tabulates(cube):
     assert list(estimate.to_table()["size"]) == [150, 188, 225, 262, 300]
     fitted = estimate.plot().lines[0].get_ydata()
     np.testing.assert_allclose(fitted[[0, -1]], estimate.lengths[[0, -1]], rtol=0.01)
+
+
+def test_a_few_far_rows_are_reported(cube):
+    with pytest.warns(fastid.FastidWarning, match="one far row has"):
+        graph_length(np.vstack([cube, cube[:4] + 20]))

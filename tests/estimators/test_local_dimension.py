@@ -89,14 +89,15 @@ def test_the_bias_of_each_form_on_a_cube(m, closed, open_):
 
 
 @both_forms
-def test_the_mle_over_neighbourhoods(edges, instruction_set):
+@pytest.mark.parametrize("size", [11, 50])
+def test_the_mle_over_neighbourhoods(edges, size, instruction_set):
     X = datasets.gaussian(200, 4, n_features=9, rng=0)
-    lists = reference.neighborhoods(X, 50)
+    lists = reference.neighborhoods(X, size)
     if edges == "open":
         expected = 9 / reference.log_sums(X, 10)[lists].mean(axis=1)
     else:
         expected = [reference.mle(X[rows], 10)[2] for rows in lists]
-    estimate = local_dimension(X, 50, estimator="mle", k=10, edges=edges, votes=0)
+    estimate = local_dimension(X, size, estimator="mle", k=10, edges=edges, votes=0)
     np.testing.assert_allclose(estimate.continuous, expected, rtol=1e-5)
     assert np.array_equal(estimate.local, np.rint(expected))
 

@@ -59,7 +59,7 @@ def test_an_assumed_scale_is_reported():
     with pytest.warns(fastid.FastidWarning, match="0.504 arcsec is assumed") as caught:
         assert analyze(*IMAGES).to_dict()["pixel_scale_assumed"]
     assert caught[0].filename == __file__
-    given = analyze(*IMAGES, pixel_scale=2)
+    given = analyze(*IMAGES, pixel_scale=2 * units.arcsec / units.pix)
     assert (given.pixel_scale, given.pixel_scale_assumed) == (2, False)
     assert given.regions[0].place.latitude is None
 
@@ -70,6 +70,8 @@ def test_images_that_are_not_north_up(result, quarters):
     found = analyze(*(hdu(i, sky_header(i.shape, CROTA2=90 * quarters)) for i in turned))
     assert np.array_equal(found.mask, np.rot90(result.mask, quarters))
     assert np.array_equal(found.dimension, np.rot90(result.dimension, quarters), equal_nan=True)
+    partials = [r.regions[0].sunspot.correlations[3].partial.matrix for r in (found, result)]
+    np.testing.assert_allclose(*partials, atol=1e-9)
     a, b = found.regions[0].place, result.regions[0].place
     assert (a.longitude, a.latitude, a.width) == pytest.approx((b.longitude, b.latitude, b.width))
 
@@ -156,7 +158,7 @@ def test_the_file_holds_the_whole_result(result, tmp_path):
         )
         assert np.array_equal(hdus[0].data, result.dimension, equal_nan=True)
         assert np.array_equal(hdus["MASK"].data, result.mask)
-    assert Table.read(path)["sunspot_knn_mean"][0] == result.regions[0].sunspot.knn_mean
+    assert Table.read(path, "REGIONS")["sunspot_knn_mean"][0] == result.regions[0].sunspot.knn_mean
     with pytest.raises(ValueError, match="exists"):
         result.write(path)
 
@@ -169,6 +171,7 @@ def test_the_file_holds_the_whole_result(result, tmp_path):
         ({"CDELT1": -2}, "mirror image"),
         ({"CRVAL2": 7}, r"shifted by 0\.0 pixels in x and 3\.5 in y"),
         ({"DATE-OBS": "2002-03-31T19:12:00"}, "96 minutes apart"),
+        ({"DATE-OBS": "2002/03/31", "TIME-OBS": "18:00:00.5"}, "24 minutes apart"),
         ({"CTYPE1": "HGLN-CEA", "CUNIT1": "deg"}, "projections are sky and CEA"),
     ],
 )
@@ -189,6 +192,9 @@ def test_misalignment_is_described(result, change, message):
         ((IMAGES[0] * 0, IMAGES[1]), {}, "too few pixels that are lit"),
         ((np.stack(IMAGES), IMAGES[1]), {}, "the continuum must be 2-D"),
         (IMAGES, {"region_mask": np.ones((4, 4))}, "the region mask are not aligned"),
+        (IMAGES, {"region_mask": IMAGES[0]}, "many values"),
+        (IMAGES, {"min_width": 4}, "gives the position"),
+        ((IMAGES[0], IMAGES[1] * units.m / units.s), {}, "velocity"),
         (IMAGES, {"size": 4}, "odd"),
         (IMAGES, {"rebin": 1}, "cannot rebin"),
         (IMAGES, {"cutout": (0, 500, 0, 9)}, "outside images of 200 by 140"),
@@ -209,3 +215,40 @@ def test_the_real_disc_has_the_regions_of_the_day(data):
     found = [(region.place.longitude, region.place.latitude) for region in spotted]
     np.testing.assert_allclose(found, expected, atol=2.5)
     assert all(4.5 < r.sunspot.knn_mean < 5.7 and 8.5 < r.fragments.knn_mean < 9.6 for r in spotted)
+
+
+def test_real_maps_resampled_or_cut_with_their_old_keywords(data):
+    paths = data / "mdi/fd_Ic_6h_01d.fits", data / "mdi/fd_M_96m_01.fits"
+    halved = [sunpy.map.Map(path).resample([512, 512] * units.pix) for path in paths]
+    assert analyze(*halved).sunspot_mask.sum() == pytest.approx(2300 / 4, rel=0.1)
+    stale = [hdu(fits.getdata(p)[400:700, 350:750], sky_header((1024, 1024))) for p in paths]
+    with pytest.warns(fastid.FastidWarning, match="its WCS is not used"):
+        assert analyze(*stale).sunspot_mask.sum() == pytest.approx(816, rel=0.05)
+
+
+def test_a_maps_blank_pixels_are_missing():
+    data = IMAGES[1].copy()
+    data[60:70] = -65535
+    scaled = sunpy.map.Map(data, sky_header(data.shape, BLANK=-32768, BSCALE=2.0, BZERO=1.0))
+    assert np.isnan(analyze(IMAGES[0], scaled).magnetogram[60:70]).all()
+
+
+def test_a_cut_out_keeps_the_masks_of_its_surroundings(result):
+    cut = analyze(*region_pair(), cutout=(128, 147, 56, 75))
+    assert np.mean(cut.sunspot_mask == result.sunspot_mask[56:75, 128:147]) > 0.97
+
+
+def test_correlations_are_those_of_the_patches(result):
+    part, images = result.regions[0].sunspot, [result.continuum, result.magnetogram / 500]
+    for found, field in ((part, np.abs(images[1])), (None, images[1])):
+        found = found or analyze(*region_pair(), signed=True).regions[0].sunspot
+        for size in (3, 5):
+            patches = reference.patches([images[0], field], size, result.sunspot_mask)
+            expected = fastid.partial_correlation(patches).matrix
+            np.testing.assert_allclose(found.correlations[size].partial.matrix, expected, atol=1e-9)
+        expected = fastid.cca(
+            *np.hsplit(reference.patches([images[0], field], 3, result.sunspot_mask), 2)
+        )
+        assert found.rho1 == pytest.approx(expected.correlations[0])
+    assert part.rho1_pvalue <= 0.05
+    assert part.rho1 > part.rho1_threshold > part.rho1_pairwise_threshold

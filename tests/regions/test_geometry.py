@@ -5,7 +5,8 @@ from astropy import units
 from suns import full_disc, sky_header
 
 from fastid.io import read_image
-from fastid.regions.geometry import find_disc, read_geometry
+from fastid.regions.geometry import read_geometry
+from fastid.regions.locating import find_disc
 
 SHAPE = (60, 80)
 HEADERS = {
@@ -49,15 +50,36 @@ def test_older_keywords_and_the_cd_matrix():
     assert np.array_equal(read_geometry({"CD1_2": 2, "CD2_1": -2}).matrix, new.matrix)
 
 
-@pytest.mark.parametrize("header", [{}, {"CDELT1": 1.0}, {"CDELT1": 0}, {"CDELT1": "wide"}])
+@pytest.mark.parametrize(
+    "header", [{}, {"CDELT1": 1.0, "CTYPE1": "pixel"}, {"CDELT1": 0}, {"CDELT1": "wide"}]
+)
 def test_headers_without_a_scale(header):
     assert read_geometry(header) is None
 
 
 def test_a_disc_is_found_without_a_header():
     continuum, field, _ = full_disc()
-    found = find_disc(continuum, None)
+    found = find_disc(continuum, True, None)
     assert (*found.origin, found.pixel_scale) == pytest.approx((255.5, 255.5, 4), rel=0.002)
-    assert find_disc(field, None).pixel_scale == pytest.approx(4, rel=0.04)
-    assert find_disc(continuum[200:, 200:], None) is None
-    assert find_disc(np.pad(continuum[200:300, 200:300], 9), None) is None
+    assert find_disc(field, False, None).pixel_scale == pytest.approx(4, rel=0.04)
+    continuum[300:320] = np.nan
+    for x, y in ((0, 0), (400, 200)):
+        found = find_disc(continuum[y:400, x:], True, 4)
+        assert found.origin == pytest.approx((255.5 - x, 255.5 - y), abs=1.5)
+    assert find_disc(np.pad(continuum[200:300, 200:300], 9), True, None) is None
+    assert find_disc(continuum[150:299, 150:350], True, None) is None
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        {"CDELT1": 2, "XCEN": 600, "YCEN": 200, "NAXIS1": 80, "NAXIS2": 60},
+        sky_header(SHAPE, 1, CD1_1=2, CD2_2=2, CRVAL1=600, CRVAL2=200),
+        sky_header(SHAPE, 2 / 3600, CUNIT1="", CRVAL1=1 / 6 - 360, CRVAL2=1 / 18),
+        sky_header(SHAPE, CRVAL1=600, CRVAL2=200, R_SUN=975),
+    ],
+)
+def test_other_ways_of_saying_the_same(header):
+    found = read_geometry(header)
+    assert (*found.origin, found.pixel_scale) == pytest.approx((-260.5, -70.5, 2))
+    assert found.radius == 959.63

@@ -32,22 +32,25 @@ def test_a_spot_that_fills_or_leaves_the_frame(window):
     assert overlap(found, truth.sunspot[window]) > 0.92
 
 
-@pytest.mark.parametrize("has_header", [True, False])
-def test_limb_darkening_and_the_dark_ring_are_not_spots(has_header):
-    continuum, _, spots = full_disc()
-    given = hdu(continuum, sky_header(continuum.shape, 4)) if has_header else continuum
-    masks = regions.sunspot_masks(given)
-    assert overlap(masks.sunspot, spots) > 0.9
+@pytest.mark.filterwarnings("ignore::fastid.FastidWarning")
+@pytest.mark.parametrize("header", [{}, sky_header((512, 512), 4)], ids=["bare", "header"])
+@pytest.mark.parametrize("window", [np.s_[:, :], np.s_[100:300, 330:], np.s_[::2, ::2]])
+def test_limb_darkening_and_the_dark_ring_are_not_spots(header, window):
+    """The header is that of the whole image, and so is stale for a part of it."""
+    continuum, _, spots = (image[window] for image in full_disc())
+    masks = regions.sunspot_masks(hdu(continuum, header))
+    assert overlap(masks.sunspot, spots) > 0.85
     assert not (masks.sunspot & ~ndimage.binary_dilation(spots)).any()
     assert np.nanpercentile(np.abs(masks.relative[~spots] - 1), 99) < 0.03
 
 
-def test_gaps_are_not_spots():
+@pytest.mark.parametrize("fill", [np.nan, 0, -32768])
+def test_gaps_are_not_spots(fill):
     truth = datasets.active_region(rng=0)
     holed = truth.continuum.copy()
-    holed[10:40, 20:70] = holed[70] = np.nan
+    holed[10:40, 20:70] = holed[70] = fill
     found = regions.sunspot_masks(holed, pixel_scale=2).sunspot
-    assert overlap(found, truth.sunspot & np.isfinite(holed)) > 0.92
+    assert overlap(found, truth.sunspot & (holed > 0)) > 0.92
 
 
 def plain_smart(field, mm_a_pixel, seed_field, fragment_field):
@@ -84,3 +87,9 @@ def test_real_quiet_sun_comes_out_flat(data, name):
     strips = np.array_split(np.where(masks.sunspot, np.nan, masks.relative), 8, axis=1)
     np.testing.assert_allclose([np.nanmedian(strip) for strip in strips], 1, atol=0.005)
     assert masks.sunspot.mean() < 0.05
+
+
+def test_a_frame_that_is_nearly_all_spot(data):
+    image, window = read_image(data / SHARP.format("continuum"))[0], np.s_[201:280, 301:445]
+    tight = regions.sunspot_masks(image[window], pixel_scale=0.5).sunspot
+    assert overlap(tight, regions.sunspot_masks(image, pixel_scale=0.5).sunspot[window]) > 0.9
