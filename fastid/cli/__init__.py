@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Sequence
 
 from .. import FastidWarning, __version__
-from . import demo, info, mle, region
+from . import demo, info, mle, region, survey
 
 
 def _print_warning(message: object, *_: object, **__: object) -> None:
@@ -19,7 +19,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"fastid {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in {"mle": mle, "region": region, "demo": demo, "info": info}.items():
+    for module in (mle, region, survey, demo, info):
+        name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="print one JSON object")
@@ -29,10 +30,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.simplefilter("always", FastidWarning)
             warnings.showwarning = _print_warning
-            options.run(options)
+            return int(options.run(options) or 0)
     except (ValueError, OSError, MemoryError) as error:
         print("fastid: error:", *str(error).split(), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
-    return 0

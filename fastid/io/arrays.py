@@ -1,9 +1,10 @@
-"""Reads one array from a NumPy or FITS file."""
+"""Reads arrays from NumPy and FITS files."""
 
 import re
 import warnings
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from hashlib import file_digest
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -73,27 +74,37 @@ def _read_cards(header: Any) -> Header:
     return cards
 
 
-def _read_fits(path: Path, key: str | None, with_header: bool) -> tuple[NDArray[Any], Header]:
+@contextmanager
+def _open_fits(path: Path, **options: Any) -> Iterator[Any]:
     from astropy.io import fits
 
     with _WARNING_FILTERS, warnings.catch_warnings():
         # Many instruments' headers break the standard harmlessly; a short file is not harmless.
         warnings.simplefilter("ignore")
         warnings.filterwarnings("error", "File may have been truncated")
-        # astropy cannot put the NaN of a BLANK in bytes that it has taken for signed.
-        with fits.open(path, uint=not with_header) as hdus:
-            images = {str(i): hdu for i, hdu in enumerate(hdus) if hdu.is_image and hdu.shape}
-            named = [i for i, hdu in images.items() if hdu.name.upper() == str(key).upper()]
-            shapes = {number: hdu.shape for number, hdu in images.items()}
-            hdu = images[_choose(shapes, named[0] if len(named) == 1 else key)]
-            header = _read_cards(hdus[0].header) | _read_cards(hdu.header) if with_header else {}
-            return np.asarray(hdu.data), header
+        with fits.open(path, **options) as hdus:
+            yield hdus
+
+
+def _read_fits(path: Path, key: str | None, with_header: bool) -> tuple[NDArray[Any], Header]:
+    # astropy cannot put the NaN of a BLANK in bytes that it has taken for signed.
+    with _open_fits(path, uint=not with_header) as hdus:
+        images = {str(i): hdu for i, hdu in enumerate(hdus) if hdu.is_image and hdu.shape}
+        named = [i for i, hdu in images.items() if hdu.name.upper() == str(key).upper()]
+        shapes = {number: hdu.shape for number, hdu in images.items()}
+        hdu = images[_choose(shapes, named[0] if len(named) == 1 else key)]
+        header = _read_cards(hdus[0].header) | _read_cards(hdu.header) if with_header else {}
+        return np.asarray(hdu.data), header
+
+
+def _require_file(path: Path) -> None:
+    if not path.is_file():
+        raise ValueError(f"{path} is {'a folder' if path.is_dir() else 'missing: no such file'}")
 
 
 def _read(path: Path, key: str | None, with_header: bool) -> tuple[NDArray[Any], Header]:
     name = path.name.lower()
-    if not path.is_file():
-        raise ValueError(f"{path} is {'a folder' if path.is_dir() else 'missing: no such file'}")
+    _require_file(path)
     if not name.endswith(NUMPY_SUFFIXES + FITS_SUFFIXES):
         raise ValueError(f"{path} is not a kind of file that fastid reads: .npy, .npz or .fits")
     try:
@@ -127,3 +138,25 @@ def read_image(path: Path) -> tuple[NDArray[Any], Header]:
     while array.ndim > 2 and len(array) == 1:
         array = array[0]
     return array, header
+
+
+def hash_file(path: Path) -> str:
+    """Of its contents. The name may hold a key."""
+    _require_file(path := split_key(path)[0])
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def read_tables(path: Path, names: Sequence[str]) -> tuple[Header, list[list[dict[str, Any]]]]:
+    """A FITS file's first header, and the rows of the named tables."""
+
+    def rows(data: Any) -> list[dict[str, Any]]:
+        columns = [np.array(data[name]) for name in data.names]
+        values = (column.tolist() if column.ndim == 1 else column for column in columns)
+        return [dict(zip(data.names, row, strict=True)) for row in zip(*values, strict=True)]
+
+    try:
+        with _open_fits(path) as hdus:
+            return _read_cards(hdus[0].header), [rows(hdus[name].data) for name in names]
+    except Exception as error:
+        raise ValueError(f"cannot read {path}: {error}") from error

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
+from io import StringIO
 from math import isfinite
 from numbers import Real
 from pathlib import Path
+from shutil import rmtree
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -12,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 FORMAT_VERSION = 1
+DRAFT_PREFIX = ".fastid-draft-"
 MAP_SUFFIXES = (".fits", ".fit", ".fts")
 
 
@@ -28,10 +31,23 @@ def check_writable(path: Path, suffixes: Collection[str], overwrite: bool) -> No
 
 
 def write_atomically(path: Path, write: Callable[[Path], object]) -> None:
-    with TemporaryDirectory(dir=path.parent, prefix=".fastid-") as folder:
+    with TemporaryDirectory(dir=path.parent, prefix=DRAFT_PREFIX) as folder:
         draft = Path(folder, "draft" + path.suffix.lower())
         write(draft)
         os.replace(draft, path)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that a killed process left."""
+    for draft in folder.glob(DRAFT_PREFIX + "*"):
+        rmtree(draft, ignore_errors=True)
+
+
+def write_ecsv(path: Path, table: Any) -> None:
+    text, table = StringIO(), table.copy(copy_data=False)
+    table.meta["format_version"] = FORMAT_VERSION
+    table.write(text, format="ascii.ecsv")
+    write_atomically(path, lambda draft: draft.write_text(text.getvalue(), "utf-8"))
 
 
 def local_table(local: NDArray[np.float64], fields: Mapping[str, Any]) -> Any:
@@ -44,10 +60,13 @@ def local_table(local: NDArray[np.float64], fields: Mapping[str, Any]) -> Any:
 
 
 def rows_table(rows: Sequence[Mapping[str, Any]], fields: Mapping[str, Any]) -> Any:
-    """An astropy Table of rows with the same keys, in which None is NaN."""
+    """An astropy Table of rows with the same keys, in which None is NaN.
+
+    With no rows it has one empty column, since a file cannot hold a table with none.
+    """
     from astropy.table import Table
 
-    names = rows[0] if rows else ()
+    names = rows[0] if rows else ["row"]
     columns = {name: [np.nan if row[name] is None else row[name] for row in rows] for name in names}
     return Table(columns, meta=dict(fields))
 
@@ -102,5 +121,5 @@ def maps_as_fits(
         hdus[-1].name = name
     hdus[0].header.extend(_cards({**fields, "format_version": FORMAT_VERSION}))
     for name, table in tables.items():
-        hdus.append(fits.BinTableHDU(table.as_array() if table.columns else None, name=name))
+        hdus.append(fits.BinTableHDU(table.as_array(), name=name))
     return hdus

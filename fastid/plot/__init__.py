@@ -3,14 +3,20 @@
 from .correlation import draw_correlations, draw_matrix, draw_partial_matrices
 from .dimension import draw_curve, draw_growth, draw_local, draw_shares, mark_estimate, new_figure
 from .region import RegionMaps, draw_regions
+from .survey import Panel, Series, draw_canonical, draw_center_patches, draw_panels
 
 __all__ = [
+    "Panel",
     "RegionMaps",
+    "Series",
+    "draw_canonical",
+    "draw_center_patches",
     "draw_correlations",
     "draw_curve",
     "draw_growth",
     "draw_local",
     "draw_matrix",
+    "draw_panels",
     "draw_partial_matrices",
     "draw_regions",
     "draw_shares",

@@ -47,7 +47,7 @@ def say_empty(ax: Axes, text: str = "too few patches") -> None:
 
 
 def draw_partial_matrices(
-    matrices: Mapping[str, NDArray[Any] | None], n_columns: int, signed: bool, title: str
+    matrices: Mapping[str, NDArray[Any] | None], n_columns: int, field: str, title: str
 ) -> Figure:
     """A titled panel for each, on its own scale, without the diagonal."""
     figure, axes = grid_figure(len(matrices), n_columns, (4.6, 3.9), title)
@@ -57,7 +57,7 @@ def draw_partial_matrices(
             say_empty(ax)
             continue
         matrix = matrix - np.diag(matrix.diagonal())
-        draw_matrix(matrix, ax, np.abs(matrix).max() or 1, ("Continuum", "B" if signed else "|B|"))
+        draw_matrix(matrix, ax, np.abs(matrix).max() or 1, ("Continuum", field))
     return figure
 
 

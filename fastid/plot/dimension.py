@@ -15,7 +15,7 @@ def grid_figure(
     n_panels: int, n_columns: int, panel_inches: tuple[float, float], title: str
 ) -> tuple[Figure, list[Axes]]:
     """A figure that needs no display. The title is taken as text, never as mathematics."""
-    n_rows = -(-n_panels // n_columns)
+    n_rows = max(-(-n_panels // n_columns), 1)
     size = 1.5 + panel_inches[0] * n_columns, 0.6 + panel_inches[1] * n_rows
     figure = Figure(figsize=size, dpi=130, layout="constrained")
     figure.suptitle(title, parse_math=False)

@@ -4,6 +4,7 @@ from .analysis import analyze
 from .masks import SunspotMasks, magnetic_mask, sunspot_masks
 from .results import Part, Region, RegionAnalysis
 from .settings import Settings
+from .surveys import Survey, survey
 
 __all__ = [
     "Part",
@@ -11,7 +12,9 @@ __all__ = [
     "RegionAnalysis",
     "Settings",
     "SunspotMasks",
+    "Survey",
     "analyze",
     "magnetic_mask",
     "sunspot_masks",
+    "survey",
 ]

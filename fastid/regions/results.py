@@ -187,7 +187,7 @@ class RegionAnalysis:
             for size, each in part.correlations.items()
         }
         title += f"\nRegion {region.number}: significant partial correlations"
-        return draw_partial_matrices(matrices, 2, self.settings.signed, title.strip())
+        return draw_partial_matrices(matrices, 2, self.settings.field_name, title.strip())
 
     def plot(self, axes: Any = None, *, title: str = "") -> "Figure":
         """Draws continuum, magnetogram and dimension, north up, with the masks' outlines.

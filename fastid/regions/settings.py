@@ -74,6 +74,11 @@ class Settings:
     )
     dilation: float = _real(8.0, 100, "SMART: the radius that fragments grow by, in Mm")
 
+    @property
+    def field_name(self) -> str:
+        """What the continuum is correlated with."""
+        return "B" if self.signed else "|B|"
+
     def __post_init__(self) -> None:
         for entry in fields(self):
             value = getattr(self, entry.name)

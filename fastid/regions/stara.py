@@ -18,6 +18,7 @@ FEWEST_BLOCKS = 400
 NEAR_ARCSEC = 50  # the first guess at what is quiet looks this far
 SMOOTHING_ARCSEC = 20
 NOT_QUIET = np.log(0.95)  # of a block against its surroundings
+QUIET_SCATTER = 0.02
 USUAL_UMBRA_CONTRAST = 0.4
 CURVED_MU = 0.1  # over a smaller range of mu, limb darkening is a plane
 CURVED_ARCSEC = 300  # the same where mu is not known
@@ -32,7 +33,9 @@ def _fit_quiet(logs: Array, terms: Array, near: float) -> Array:
         damping = np.diag([0.0, *[1e-4] * (terms.shape[-1] - 1)])
         used = terms[quiet]
         fit = np.linalg.solve(used.T @ used + damping, used.T @ logs[quiet])
-        quiet = logs - terms @ fit > NOT_QUIET
+        # Nor may the fit creep down into a penumbra, away from the brightest blocks.
+        residuals = logs - terms @ fit
+        quiet = residuals > NOT_QUIET + max(np.percentile(residuals[known], 95) - QUIET_SCATTER, 0)
     return fit
 
 
@@ -44,7 +47,7 @@ def _close_over_spots(logs: Array, side: float, settings: Settings) -> Array:
     dilated = greatest_within(np.where(known, logs, -np.inf), radius)
     closing = -greatest_within(np.where(known, -dilated, -np.inf), radius)
     # The closing follows the brightest blocks, and so lies above the typical one.
-    closing -= np.median((closing - logs)[known & (logs >= np.median(logs[known]))])
+    closing -= np.median((closing - logs)[logs > NOT_QUIET])
     closing[~np.isfinite(closing)] = 0
     filled = np.where(logs - closing > NOT_QUIET, logs, closing)
     return np.asarray(ndimage.gaussian_filter(filled, SMOOTHING_ARCSEC / side))
