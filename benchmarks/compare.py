@@ -1,7 +1,7 @@
 """fastid beside its peers, in one run and with the same threads.
 
     python -m benchmarks.compare [peers | shapes | methods | curve | threads | memory] [NAME...]
-    python -m benchmarks.compare [graphs | patches | masks | frames]
+    python -m benchmarks.compare [graphs | patches | masks | frames | correlations | survey]
 
 Prints Markdown tables, and fails if a peer's answer shows fastid's to be wrong.
 """
@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 import fastid
 from fastid._ext.job import default_threads
 
-from . import compare_images, peers
+from . import compare_images, compare_statistics, peers
 from .suite import workloads
 from .timing import print_header, print_row, timed
 
@@ -170,7 +170,7 @@ def main():
     part, *names = sys.argv[1:] or ["peers"]
     warnings.simplefilter("ignore", fastid.FastidWarning)
     with threadpool_limits(N_THREADS):
-        {**vars(compare_images), **globals()}[f"compare_{part}"](names)
+        {**vars(compare_images), **vars(compare_statistics), **globals()}[f"compare_{part}"](names)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .dimension import axes_or_new, grid_figure
 
 COLORS = "RdBu_r"
+DOTS = "Dotted entries are not significant"
 
 
 def _draw_signed(values: NDArray[Any], ax: Axes, limit: float, origin: Any, bar: bool) -> None:
@@ -43,21 +44,29 @@ def draw_matrix(
 
 def say_empty(ax: Axes, text: str = "too few patches") -> None:
     ax.text(0.5, 0.5, text, ha="center", transform=ax.transAxes, color="0.4")
-    ax.set(xticks=[], yticks=[])
+    ax.set(xticks=[], yticks=[], box_aspect=1)
+
+
+def dot(ax: Axes, marked: NDArray[np.bool_]) -> None:
+    ax.plot(*np.nonzero(marked.T), ".", color="0.35", ms=min(40 / len(marked), 4), mew=0)
 
 
 def draw_partial_matrices(
-    matrices: Mapping[str, NDArray[Any] | None], n_columns: int, field: str, title: str
+    matrices: Mapping[str, tuple[NDArray[Any], NDArray[np.bool_]] | None],
+    n_columns: int,
+    field: str,
+    title: str,
 ) -> Figure:
-    """A titled panel for each, on its own scale, without the diagonal."""
-    figure, axes = grid_figure(len(matrices), n_columns, (4.6, 3.9), title)
-    for ax, (name, matrix) in zip(axes, matrices.items(), strict=True):
+    """A panel for each titled matrix, without its diagonal. Entries not flagged are dotted."""
+    figure, axes = grid_figure(len(matrices), n_columns, (4.6, 3.9), f"{title}\n{DOTS}")
+    for ax, (name, found) in zip(axes, matrices.items(), strict=True):
         ax.set_title(name, size="medium")
-        if matrix is None:
+        if found is None:
             say_empty(ax)
             continue
-        matrix = matrix - np.diag(matrix.diagonal())
+        matrix, passed = found[0] - np.diag(found[0].diagonal()), found[1]
         draw_matrix(matrix, ax, np.abs(matrix).max() or 1, ("Continuum", field))
+        dot(ax, ~passed)
     return figure
 
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from .correlation import draw_correlations, draw_patches, say_empty
+from .correlation import DOTS, dot, draw_correlations, draw_patches, say_empty
 from .dimension import grid_figure
 
 
@@ -50,16 +50,20 @@ def draw_panels(panels: Sequence[Panel], n_columns: int, title: str) -> Figure:
     return figure
 
 
-def draw_center_patches(patches: NDArray[Any] | None, titles: list[str], title: str) -> Figure:
-    """`patches` is [centre's image, image, y, x]. Each centre's 1 with itself is left out."""
-    figure, axes = grid_figure(len(titles), len(titles), (2.4, 2.9), title)
-    if patches is None:
+def draw_center_patches(
+    found: tuple[NDArray[Any], NDArray[np.bool_]] | None, titles: list[str], title: str
+) -> Figure:
+    """Values and flags of significance, as [centre's image, image, y, x]."""
+    figure, axes = grid_figure(len(titles), len(titles), (2.4, 2.9), f"{title}\n{DOTS}")
+    if found is None:
         for ax in axes:
             say_empty(ax)
         return figure
-    patches, middle = patches.copy(), patches.shape[-1] // 2
-    patches[[0, 1], [0, 1], middle, middle] = 0
+    patches, middle = found[0].copy(), found[0].shape[-1] // 2
+    patches[[0, 1], [0, 1], middle, middle] = 0  # a centre's 1 with itself
     draw_patches(patches.reshape(-1, *patches.shape[2:]), axes, titles, alike=True)
+    for ax, passed in zip(axes, found[1].reshape(-1, *patches.shape[2:]), strict=True):
+        dot(ax, ~passed)
     return figure
 
 

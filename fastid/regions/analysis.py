@@ -1,6 +1,7 @@
 """From two images to the dimension and correlations of their patches (Moon et al. 2016)."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -66,8 +67,11 @@ def _correlate(
     found: list[dict[int, Correlations]] = [{} for _ in masks]
     for size in CORRELATED_SIZES:
         pair = ShiftedPair(continuum, field, size, n_threads)
+        # Larger patches cost far more, and need shifts only for a threshold.
+        few = min(settings.shifts, ceil(2 / settings.alpha) - 1)
+        n_shifts = settings.shifts if size == CORRELATED_SIZES[0] else few
         for by_size, mask in zip(found, masks, strict=True):
-            by_size[size] = pair.correlate(turn.apply(mask), settings.shifts, settings.alpha, 0)
+            by_size[size] = pair.correlate(turn.apply(mask), n_shifts, settings.alpha, 0)
     return found
 
 

@@ -180,13 +180,11 @@ class RegionAnalysis:
             raise ValueError("there is no such region whose correlations could be drawn")
         region = max(chosen, key=lambda region: region.sunspot.n_pixels)
         matrices = {
-            f"{name.capitalize()}, {size} x {size}": each.partial.significant
-            if each.partial
-            else None
+            f"{name.capitalize()}, {size} x {size}": each.flagged_partial()
             for name, part in region.parts.items()
             for size, each in part.correlations.items()
         }
-        title += f"\nRegion {region.number}: significant partial correlations"
+        title += f"\nRegion {region.number}: partial correlations"
         return draw_partial_matrices(matrices, 2, self.settings.field_name, title.strip())
 
     def plot(self, axes: Any = None, *, title: str = "") -> "Figure":

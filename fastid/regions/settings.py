@@ -88,5 +88,7 @@ class Settings:
             if value is not None or entry.default is not None:
                 entry.metadata["check"](entry.name, value)
                 object.__setattr__(self, entry.name, entry.metadata["kind"](value))
+        if self.alpha * (self.shifts + 1) < 1 - 1e-9:
+            raise ValueError(f"{self.shifts} shifts are too few to test at alpha={self.alpha}")
         if self.size % 2 == 0:
             raise ValueError(f"size must be odd, so that a patch has a centre, not {self.size}")

@@ -36,6 +36,10 @@ class Correlations:
     partial: PartialCorrelation | None
     moments: Moments
 
+    def flagged_partial(self) -> tuple[Array, Array] | None:
+        """The matrix, and which of its entries are significant."""
+        return (self.partial.matrix, self.partial.passed) if self.partial else None
+
 
 def analyses_of(moments: Moments, alpha: float) -> Correlations:
     """With the tests for independent rows."""

@@ -29,14 +29,19 @@ class PartialCorrelation:
     n_invalid: int = 0
 
     @property
-    def significant(self) -> Array:
-        """`matrix`, with zeros for the entries that do not pass the threshold."""
-        passed = (np.abs(self.matrix) > self.threshold) | np.eye(len(self.matrix), dtype=bool)
-        return np.where(passed, self.matrix, 0.0)
+    def passed(self) -> Array:
+        """True on the diagonal, and for the entries that pass the threshold."""
+        passed = np.abs(self.matrix) > self.threshold
+        return np.asarray(passed | np.eye(len(passed), dtype=bool))
 
-    def center_patches(self, n_images: int = 2) -> Array:
+    @property
+    def significant(self) -> Array:
+        """`matrix`, with zeros for the other entries."""
+        return np.where(self.passed, self.matrix, 0.0)
+
+    def center_patches(self, n_images: int = 2, *, zeroed: bool = True) -> Array:
         """For rows of patches: [i, j] is image j's patch against image i's centre pixel."""
-        columns = as_patches(self.significant, n_images)
+        columns = as_patches(self.significant if zeroed else self.matrix, n_images)
         area = len(self.matrix) // n_images
         return columns[area // 2 :: area]
 
@@ -59,7 +64,7 @@ class PartialCorrelation:
     def __repr__(self) -> str:
         p = len(self.matrix)
         return (
-            f"PartialCorrelation({(np.count_nonzero(self.significant) - p) // 2} of {comb(p, 2)} "
+            f"PartialCorrelation({(self.passed.sum() - p) // 2} of {comb(p, 2)} "
             f"pairs significant, threshold={np.median(self.threshold):.3g}, test={self.test!r}, "
             f"n_samples={self.n_samples})"
         )

@@ -59,18 +59,15 @@ def figure04(survey: Survey) -> "Figure":
     return plot.draw_panels(panels, 2, _title(survey, "Pooled k-NN dimension"))
 
 
-def _significant(survey: Survey, group: str, part: str, size: int) -> Any:
-    partial = survey.correlations[group, part, size].partial
-    return partial.significant if partial else None
-
-
 def figure05(survey: Survey) -> "Figure":
     matrices = {
-        f"{part.capitalize()}, {size} x {size}": _significant(survey, "all", part, size)
+        f"{part.capitalize()}, {size} x {size}": survey.correlations[
+            "all", part, size
+        ].flagged_partial()
         for part in PARTS
         for size in CORRELATED_SIZES
     }
-    title = _title(survey, "Significant partial correlations")
+    title = _title(survey, "Partial correlations")
     return plot.draw_partial_matrices(matrices, 2, survey.settings.field_name, title)
 
 
@@ -78,21 +75,26 @@ def figure06(survey: Survey) -> "Figure":
     partial = survey.correlations["all", "sunspot", CORRELATED_SIZES[-1]].partial
     names = "continuum", survey.settings.field_name
     titles = [f"{other} with the\ncentre of {centre}" for centre in names for other in names]
-    patches = partial.center_patches() if partial else None
-    title = _title(survey, "Significant partial correlations in sunspots")
+    patches = (
+        (partial.center_patches(zeroed=False), partial.center_patches() != 0) if partial else None
+    )
+    title = _title(survey, "Partial correlations in sunspots")
     return plot.draw_center_patches(patches, titles, title)
 
 
 def figure07(survey: Survey) -> "Figure":
-    size, classes = CORRELATED_SIZES[0], survey.classes
-    matrices = {in_greek(name): _significant(survey, name, "sunspot", size) for name in classes}
-    known = [(name, matrix) for name, matrix in matrices.items() if matrix is not None]
-    if len(known) > 1:
-        (first, one), (second, other) = known[:2]
-        matrices[f"|{first}| less |{second}|"] = np.abs(one) - np.abs(other)
-    title = _title(survey, "Significant partial correlations\nin sunspots")
+    matrices = {
+        in_greek(name): found
+        for name in survey.classes
+        if (found := survey.correlations[name, "sunspot", CORRELATED_SIZES[0]].flagged_partial())
+    }
+    if len(matrices) > 1:
+        (first, (one, passed)), (second, (other, also)) = list(matrices.items())[:2]
+        matrices[f"|{first}| less |{second}|"] = np.abs(one) - np.abs(other), passed | also
+    title = _title(survey, "Partial correlations in sunspots,\nby class")
+    n_columns = 2 if len(matrices) == 4 else int(np.clip(len(matrices), 1, 3))
     return plot.draw_partial_matrices(
-        matrices, min(len(matrices), 3), survey.settings.field_name, title
+        matrices or {"": None}, n_columns, survey.settings.field_name, title
     )
 
 
