@@ -27,7 +27,8 @@ sanitize: build $(VENV)/has-test
 	cd build/sanitize/lib && LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) libstdc++.so.6" \
 		ASAN_OPTIONS=detect_leaks=0 $(BIN)/python -m pytest -s \
 		$(CURDIR)/tests/test_neighbors.py $(CURDIR)/tests/test_samples.py \
-		$(CURDIR)/tests/test_patches.py $(CURDIR)/tests/estimators
+		$(CURDIR)/tests/test_patches.py $(CURDIR)/tests/estimators \
+		$(CURDIR)/tests/stats
 
 # ARGS is a part (see benchmarks/compare.py) and perhaps workloads.
 compare: build $(VENV)/has-bench

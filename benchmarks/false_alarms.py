@@ -24,7 +24,7 @@ def smooth_image(side, sigma, rng):
 
 def trial(side, radius, sigma, size, seed):
     rng = np.random.default_rng(seed)
-    images = smooth_image(side, sigma, rng), np.abs(smooth_image(side, sigma, rng))
+    images = smooth_image(side, sigma, rng), smooth_image(side, sigma, rng)
     mask, area = np.hypot(*(np.indices((side, side)) - side / 2)) < radius, size * size
     patches = fastid.extract_patches(images, size, mask)
     analytic = fastid.cca(*np.hsplit(patches, 2), test="roy")

@@ -3,10 +3,12 @@
 import csv
 import re
 from collections.abc import Callable, Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 SEPARATORS = (",", ";", "\t", "|", " ")
+COMMENT = re.compile(r"#(\s|#|$)")
 MOST_BYTES = 64 << 20
 MOST_TITLE_LINES = 500
 
@@ -17,18 +19,30 @@ def _split(lines: list[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
 
 
+def _cells(line: str, separator: str) -> list[str]:
+    return [
+        cell.strip() for cell in next(_split([line[:10_000].removeprefix("# ")], separator), [])
+    ]
+
+
 def _find_header(
     lines: list[str], is_header: Callable[[Iterable[str]], bool]
 ) -> tuple[int, str] | None:
-    """Its line and separator. Words between spaces may be a title, so they count only if last."""
-    found = None
+    """Its line and separator.
+
+    A title or a comment may name the columns too. Such a line has another just below it.
+    """
+    candidates = []
     for number, line in enumerate(lines[:MOST_TITLE_LINES]):
-        fitting = [s for s in SEPARATORS if is_header(next(_split([line[:10_000]], s), []))]
-        if fitting and fitting[0] != " " and not line.startswith("#"):
-            return number, fitting[0]
-        if fitting and not (line.startswith("#") and found and not lines[found[0]].startswith("#")):
-            found = number, fitting[0]
-    return found
+        for separator in SEPARATORS:
+            if is_header(cells := _cells(line, separator)):
+                below = (other for other in lines[number + 1 :] if not COMMENT.match(other))
+                rows = [_cells(other, separator) for other in islice(filter(str.strip, below), 3)]
+                is_title = any(is_header(row) and row != cells for row in rows)
+                is_comment = bool(COMMENT.match(line)) and any(map(is_header, rows[:1]))
+                candidates.append((is_title or is_comment, separator == " ", number, separator))
+                break
+    return min(candidates)[2:] if candidates else None
 
 
 def read_cells(
@@ -46,13 +60,13 @@ def read_cells(
         if (start := _find_header(lines, is_header)) is None:
             raise ValueError(f"no line of {path} is a header with the columns {needed}")
         reader, rows = _split(lines[start[0] :], start[1]), {}
-        header = [cell.strip() for cell in next(reader)]
-        header = header[1:] if header[0] == "#" and start[1] == " " else header
+        next(reader)
+        header = _cells(lines[start[0]], start[1])
         ended = reader.line_num
         for raw in reader:
             number, ended = start[0] + ended + 1, reader.line_num
             cells = [cell.strip() for cell in raw]
-            is_comment = re.match(r"#(\s|#|$)", lines[number - 1])
+            is_comment = COMMENT.match(lines[number - 1])
             if "".join(cells).strip("-=:+_") and not is_comment and cells != header:
                 rows[number] = cells
     except UnicodeError:

@@ -35,7 +35,8 @@ class Geometry:
 
     @property
     def pixel_scale(self) -> float:
-        return sqrt(abs(np.linalg.det(self.matrix)))
+        (a, b), (c, d) = self.matrix.tolist()
+        return sqrt(abs(a * d - b * c))
 
     @property
     def roll(self) -> float:

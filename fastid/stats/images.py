@@ -25,6 +25,7 @@ from .thresholds import (
 )
 
 MOST_SHIFTS = 100_000
+MOST_LOST = 0.5
 RIDGE = 1e-10  # lets a shift onto a blank area give some value, not an error
 
 
@@ -62,7 +63,8 @@ class ShiftedPair:
     def __init__(self, first: Array, second: Array, size: int, n_threads: int | None) -> None:
         self._first, self._size, self._n_threads = first, size, n_threads
         self._second, grid = extract_patches(second, size, return_grid=True, n_threads=n_threads)
-        self._whole = grid.centers
+        self._whole, means = grid.centers, grid.to_image(self._second.mean(axis=1))
+        self._autocorrelations = [_autocorrelation(means, axis) for axis in (0, 1)]
         numbers = grid.to_image(np.arange(len(self._second), dtype=np.int32), -1)
         inner = numbers[size // 2 : len(numbers) - size // 2, size // 2 :]
         self._shape = len(inner), inner.shape[1] - size // 2
@@ -89,7 +91,37 @@ class ShiftedPair:
         shifts = np.random.default_rng(rng).integers(height * width, size=n_shifts).tolist()
         batches = (shifts[start : start + 32] for start in range(0, n_shifts, 32))
         nulls = [_largest([moments_at(shift) for shift in batch]) for batch in batches]
-        return _with_shift_tests(found, *np.hstack([np.empty((2, 0)), *nulls]))
+        canonical, partial = np.hstack(nulls)
+        lost = self._lost_at_seams(grid.to_image(first.mean(axis=1)), np.array(shifts))
+        return _with_shift_tests(found, canonical / np.sqrt(1 - lost * (1 - canonical**2)), partial)
+
+    def _lost_at_seams(self, first_means: Array, shifts: Array) -> Array:
+        """The share of a chance correlation's variance that each shift lacks.
+
+        Pixels on either side of its seam are no longer alike in the second image. Left
+        uncorrected, that would raise 5% of false alarms to 8% in a small frame.
+        """
+        inside, lost = np.isfinite(first_means), np.zeros(len(shifts))
+        for axis, steps in enumerate(np.divmod(shifts, self._shape[1])):
+            both = _autocorrelation(first_means, axis) * self._autocorrelations[axis]
+            both = both[: np.argmax(np.r_[both, 0] <= 0)]
+            mean_lag = 2 * np.arange(len(both)) @ both / max(2 * both.sum() - 1, 1)
+            lines = np.moveaxis(inside, axis, 0)[self._size // 2 :][: self._shape[axis]]
+            cut = np.r_[0, (lines[1:] & lines[:-1]).sum(axis=1)]
+            lost += mean_lag * cut[-steps] / inside.sum()
+        return np.minimum(lost, MOST_LOST)
+
+
+def _autocorrelation(image: Array, axis: int) -> Array:
+    """Along one axis, from lag 0, without the pixels that are NaN."""
+    from scipy import fft
+
+    known = np.isfinite(image)
+    centred = np.where(known, image - image[known].mean() if known.any() else 0, 0)
+    lines = np.moveaxis(centred / (np.abs(centred).max() or 1), axis, -1)[known.any(axis=axis)]
+    length = fft.next_fast_len(2 * lines.shape[1], real=True)
+    products = fft.irfft((np.abs(fft.rfft(lines, length)) ** 2).sum(axis=0), length)
+    return np.asarray(products[: lines.shape[1]] / (products[0] or 1))
 
 
 def _largest(replicates: list[Moments]) -> Array:

@@ -149,7 +149,7 @@ def read_entries(table: Any) -> list[Entry]:
         folder = Path(table).absolute().parent
     else:
         records = [
-            dict(row) for row in (table.to_dict("records") if hasattr(table, "iloc") else table)
+            dict(row) for row in (table.to_dict("records") if hasattr(table, "to_dict") else table)
         ]
         keys = list({key: None for record in records for key in record})
         titles, folder = list(map(str, keys)), Path.cwd()

@@ -63,7 +63,7 @@ class _Run:
             else:
                 self.store.write_region(source, outcome)
                 self.analysed.add(source)
-            self.progress(INSPECTING_SHARE + (1 - INSPECTING_SHARE) * done / len(tasks))
+            self.progress(1 - (1 - INSPECTING_SHARE) * (1 - done / len(tasks)))
 
     def pool(self, entries: list[Entry], settings: Settings) -> tuple[Tally, list[Failure]]:
         """In the table's order, so that how the rows were run leaves no trace."""
