@@ -12,7 +12,8 @@ from .frame cimport Rounding, bound_rounding
 from .job cimport allocate, run, stopped
 from .kernels cimport TILE, simd
 from .tree cimport leaf_lanes, leaf_tile
-from .walk cimport Walker, count_distances, scan_tiles, start_walkers
+from .walk cimport scan_tiles
+from .walkers cimport Walker, count_distances, start_walkers
 
 
 cdef enum:

@@ -17,7 +17,8 @@ from .points cimport list_distinct
 from .sorting cimport select_values
 from .tree cimport (
     BALL_TREE, BRUTE, KD_TREE, build_tree, choose_axes, head_axes, leaf_count, start_tree)
-from .walk cimport Walker, start_walkers, walk
+from .walk cimport walk
+from .walkers cimport Walker, start_walkers
 
 
 cdef enum:

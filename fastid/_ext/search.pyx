@@ -12,7 +12,8 @@ from .pairs cimport pairs_pay, search_pairs
 from .rows cimport largest_magnitude
 from .splits cimport MOST_GUIDE_AXES
 from .tree cimport BRUTE
-from .walk cimport MOST_WALKERS, Walker, count_distances, home_leaf, start_walkers, walk
+from .walk cimport home_leaf, walk
+from .walkers cimport MOST_WALKERS, Walker, count_distances, start_walkers
 
 
 cdef enum:

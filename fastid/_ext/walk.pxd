@@ -1,42 +1,10 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
-from .candidates cimport Batch, Ruler
-from .job cimport Job
-from .kernels cimport TILE
 from .rows cimport Rows
 from .tree cimport Tree
+from .walkers cimport Walker
 
 
-cdef enum:
-    MOST_WALKERS = 32  # in a convoy
-
-
-cdef struct Walker:
-    # The state of a search for up to 32 queries.
-    float keys[TILE * TILE]
-    Batch batch
-    Ruler ruler
-    Job* job
-    int thread
-    int64_t n_followers  # the walkers after it in its convoy
-    const int32_t* query_rows
-    int64_t n_queries
-    float* own_tiles  # one for each depth of nesting
-    int64_t own_tile_size
-    float tail_halves[TILE]  # the queries', less half their floors
-    const float* tile  # the queries, in the frame of batch.tree
-    bint by_products
-    # Work done, for trials and benchmarks.
-    int64_t n_leaves_scanned
-    int64_t n_pairs  # of a query and a leaf
-    int64_t n_pair_axes
-    int64_t n_tails
-    int64_t n_forks
-
-
-cdef Walker** start_walkers(
-    Job* job, const Tree* tree, int64_t k, int64_t n_lanes, double cycles) noexcept nogil
-cdef int64_t count_distances(const Job* job, Walker** walkers) noexcept nogil
 cdef int32_t home_leaf(const Tree* tree, const float* coordinates) noexcept nogil
 cdef uint32_t scan_tiles(
     Walker* walker, const Tree* tree, const float* queries, int64_t leaf, uint32_t active,

@@ -3,14 +3,14 @@
 In a tree too large for the cache, several walkers go as a convoy.
 """
 
-from .candidates cimport (
-    cut_back, enter_frame, lane_bytes, lay_out_batch, settle, start_queries, start_ruler)
-from .frame cimport Frame, Rounding, bound_rounding, fill_tile, largest_tile, tail_halves
-from .job cimport allocate, allocate_zeros, stopped, threads_for
+from .candidates cimport Batch, cut_back, enter_frame, settle, start_queries
+from .frame cimport Frame, Rounding, bound_rounding, fill_tile, tail_halves
+from .job cimport stopped
 from .kernels cimport (
-    OVERRUN, Bound, Fork, Scan, Stage, ceil_div, count_lanes, first_lanes, simd, take_lane)
+    TILE, Bound, Fork, Scan, Stage, ceil_div, count_lanes, first_lanes, simd, take_lane)
 from .splits cimport Split, middle_leaf
 from .tree cimport BRUTE, KD_TREE, ROOT, leaf_lanes, leaf_tile, tile_extent
+from .walkers cimport MOST_WALKERS
 
 
 cdef enum:
@@ -36,52 +36,6 @@ cdef inline int64_t cached_leaves(const Tree* tree) noexcept nogil:
 
 cdef inline bint is_nested(const Tree* tree, int64_t node) noexcept nogil:
     return tree.nested != NULL and tree.nested[node] != NULL
-
-
-cdef Walker* start_convoy(
-    Job* job, const Tree* tree, int64_t k, int64_t n_lanes, int thread
-) noexcept nogil:
-    cdef int64_t i, n_walkers = max(ceil_div(n_lanes, TILE), 1)
-    cdef int64_t size = largest_tile(tree.rows.n_columns) if tree.nesting else tree.frame.tile_size
-    cdef Walker* walkers = <Walker*>allocate(job, n_walkers * sizeof(Walker))
-    cdef Walker* walker
-    cdef Ruler ruler
-    cdef char* lists
-    cdef float* tiles
-    start_ruler(job, &ruler, tree.rows, k)
-    n_lanes = min(n_lanes, <int64_t>TILE)
-    for i in range(n_walkers):
-        lists = <char*>allocate(job, n_lanes * lane_bytes(k) + 8 * OVERRUN)
-        tiles = <float*>allocate(job, 4 * size * (tree.nesting + 1))
-        if job.status:
-            return NULL
-        walker = walkers + i
-        lay_out_batch(&walker.batch, k, n_lanes, lists)
-        walker.job, walker.thread, walker.own_tiles, walker.own_tile_size = job, thread, tiles, size
-        walker.n_leaves_scanned = walker.n_pairs = walker.n_pair_axes = walker.n_forks = 0
-        walker.n_tails, walker.ruler, walker.n_followers = 0, ruler, n_walkers - 1 - i
-    return walkers
-
-
-cdef Walker** start_walkers(
-    Job* job, const Tree* tree, int64_t k, int64_t n_lanes, double cycles
-) noexcept nogil:
-    """Enough for `n_lanes` queries, for each thread that a run of this cost will use; then NULL."""
-    cdef int thread, n_threads = threads_for(job, cycles)
-    cdef Walker** walkers = <Walker**>allocate_zeros(job, (n_threads + 1) * sizeof(Walker*))
-    for thread in range(n_threads):
-        if not job.status:
-            walkers[thread] = start_convoy(job, tree, k, n_lanes, thread)
-    return walkers
-
-
-cdef int64_t count_distances(const Job* job, Walker** walkers) noexcept nogil:
-    cdef int64_t i, count = 0
-    while not job.status and walkers[0] != NULL:
-        for i in range(1 + walkers[0].n_followers):
-            count += walkers[0][i].n_pairs * TILE
-        walkers += 1
-    return count
 
 
 cdef int32_t home_leaf(const Tree* tree, const float* coordinates) noexcept nogil:

@@ -67,7 +67,7 @@ def read_cells(
             number, ended = start[0] + ended + 1, reader.line_num
             cells = [cell.strip() for cell in raw]
             is_comment = COMMENT.match(lines[number - 1])
-            if "".join(cells).strip("-=:+_") and not is_comment and cells != header:
+            if "".join(cells).strip("-=:+_`") and not is_comment and cells != header:
                 rows[number] = cells
     except UnicodeError:
         raise ValueError(f"{path} is not UTF-8 text; save it as CSV (UTF-8)") from None

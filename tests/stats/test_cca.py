@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.multivariate.cancorr import CanCorr
+from statsmodels.regression.linear_model import OLS
 
 import fastid
 from fastid import cca
@@ -15,16 +16,26 @@ def linked(n, n_x, n_y, seed):
     return X + 5, rng.normal(size=(n, n_y)) + X @ rng.normal(scale=0.3 / n_x, size=(n_x, n_y))
 
 
-@given(st.sampled_from([1, 2, 9, 70]), st.sampled_from([1, 3, 9, 90]), st.integers(0, 99))
+@given(st.sampled_from([2, 9, 70]), st.sampled_from([3, 9, 90]), st.integers(0, 99))
 def test_matches_statsmodels(n_x, n_y, seed):
     X, Y = linked(400, n_x, n_y, seed)
     ours, theirs = cca(X, Y), CanCorr(Y, X)
     np.testing.assert_allclose(ours.correlations, theirs.cancorr, atol=1e-10)
-    expected = theirs.corr_test().stats["Pr > F"].to_numpy(float)
-    np.testing.assert_allclose(ours.pvalues, expected, rtol=1e-6, atol=1e-12)
+    tests = theirs.corr_test()
+    assert ours.pvalues[0] == pytest.approx(tests.stats_mv.iloc[0, -1], rel=1e-6)
+    if n_x == n_y:  # otherwise its later tests change when X and Y are swapped
+        np.testing.assert_allclose(ours.pvalues, tests.stats["Pr > F"].to_numpy(float), rtol=1e-6)
     variates = np.hstack([X @ ours.x_vectors, Y @ ours.y_vectors])
-    one, rho = np.eye(len(expected)), np.diag(ours.correlations)
+    one, rho = np.eye(min(n_x, n_y)), np.diag(ours.correlations)
     np.testing.assert_allclose(np.cov(variates.T), np.block([[one, rho], [rho, one]]), atol=1e-9)
+
+
+@pytest.mark.parametrize("test", ["wilks", "roy"])
+@pytest.mark.parametrize("n_y", [1, 2, 3])
+def test_one_column_gives_the_regressions_f_test(test, n_y):
+    X, Y = linked(60, 1, n_y, 1)
+    expected = OLS(X[:, 0], np.c_[np.ones(60), Y]).fit().f_pvalue
+    assert cca(X, Y, test=test).pvalues[0] == pytest.approx(expected)
 
 
 def test_signs_are_fixed_and_units_do_not_matter():

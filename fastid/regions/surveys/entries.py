@@ -29,6 +29,7 @@ COLUMNS = {
     "radial": (),
     "aligned": (),
 }  # fmt: skip
+EMPTY = ("-", "--", "na", "n/a", "#n/a", "nan", "none", "null", "<na>")
 YES, NO = ("1", "true", "t", "yes", "y", "x"), ("0", "false", "f", "no", "n")
 
 
@@ -111,7 +112,7 @@ def _flag(name: str, cells: Mapping[str, str]) -> bool | None:
 
 def _entry(row: int, names: list[str | None], texts: list[str], folder: Path) -> Entry:
     pairs = [(name, text) for name, text in zip(names, texts, strict=False) if name and text]
-    cells = {name: text for name, text in reversed(pairs) if text not in ("-", "--")}
+    cells = {name: text for name, text in reversed(pairs) if text.casefold() not in EMPTY}
     name = cells.get("name") or Path(cells.get("continuum", "")).name
     try:
         if any(texts[len(names) :]):
@@ -136,8 +137,7 @@ def _entry(row: int, names: list[str | None], texts: list[str], folder: Path) ->
 def _as_text(value: Any) -> str:
     if isinstance(value, list | tuple) or getattr(value, "shape", False):
         return " ".join(map(str, value))
-    text = value.decode() if isinstance(value, bytes) else str(value).strip()
-    return "" if text in ("None", "nan", "<NA>") else text
+    return value.decode() if isinstance(value, bytes) else str(value).strip()
 
 
 def read_entries(table: Any) -> list[Entry]:
