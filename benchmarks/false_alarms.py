@@ -42,7 +42,7 @@ def pooled_trial(n_regions, seed):
     rng, pool = np.random.default_rng(seed), stats.Pool(18)
     for side in rng.integers(12, 48, n_regions):
         images = smooth_image(side, 2, rng), np.abs(smooth_image(side, 2, rng))
-        pool.add(stats.Moments.of_rows(fastid.extract_patches(images)), rng)
+        pool.add(stats.Moments.of_rows(fastid.extract_patches(images)))
     found = pool.correlate()
     return found.cca.pvalues[0] <= 0.05, found.partial.significant[:9, 9:].any()
 

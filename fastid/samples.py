@@ -67,10 +67,6 @@ class Samples:
         array = self.array
         return array[(np.newaxis,) * (3 - array.ndim)] if array.ndim < 3 else _merge(array)
 
-    def as_column(self) -> "Samples":
-        """A single row of values as rows of one feature."""
-        return Samples(self.array[:, None], None if self.mask is None else self.mask[:, None])
-
     def masked_rows(self) -> NDArray[np.bool_] | None:
         return None if self.mask is None else np.ravel(self.mask.any(axis=-1))
 
@@ -189,6 +185,14 @@ def as_samples(data: Any, axis: int, *, one_row_allowed: bool = False) -> Sample
         raise ValueError(f"a mask of shape {mask.shape} does not fit samples of {values.shape}")
     mask = np.broadcast_to(mask, values.shape)
     return Samples(np.moveaxis(values, axis, -1), np.moveaxis(mask, axis, -1))
+
+
+def as_columns(data: Any, axis: int) -> Samples:
+    """As `as_samples`, but a list of values is one column."""
+    samples = as_samples(data, axis, one_row_allowed=True)
+    if samples.array.ndim > 1:
+        return samples
+    return Samples(samples.array[:, None], None if samples.mask is None else samples.mask[:, None])
 
 
 def as_image(data: Any, name: str = "an image") -> NDArray[Any]:

@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Callable, Iterable
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,10 @@ SEPARATORS = (",", ";", "\t", "|", " ")
 COMMENT = re.compile(r"#(\s|#|$)")
 MOST_BYTES = 64 << 20
 MOST_TITLE_LINES = 500
+END = "\ue000"  # a line added to the text, which an open quotation would swallow
+
+IsHeader = Callable[[Iterable[str]], bool]
+Cells = tuple[list[str], dict[int, list[str]]]
 
 
 def _split(lines: list[str], separator: str) -> Any:
@@ -25,29 +28,55 @@ def _cells(line: str, separator: str) -> list[str]:
     ]
 
 
-def _find_header(
-    lines: list[str], is_header: Callable[[Iterable[str]], bool]
-) -> tuple[int, str] | None:
-    """Its line and separator.
+def _is_row(line: str, separator: str, width: int) -> bool:
+    count = sum(map(bool, _cells(line, separator)))
+    return not COMMENT.match(line) and (count == width if separator == " " else count > 1)
 
-    A title or a comment may name the columns too. Such a line has another just below it.
-    """
-    candidates = []
+
+def _find_header(lines: list[str], is_header: IsHeader) -> tuple[int, str] | None:
+    """Its line and separator. A title may name the columns too, but has no rows of its own."""
+    found = None
     for number, line in enumerate(lines[:MOST_TITLE_LINES]):
-        for separator in SEPARATORS:
-            if is_header(cells := _cells(line, separator)):
-                below = (other for other in lines[number + 1 :] if not COMMENT.match(other))
-                rows = [_cells(other, separator) for other in islice(filter(str.strip, below), 3)]
-                is_title = any(is_header(row) and row != cells for row in rows)
-                is_comment = bool(COMMENT.match(line)) and any(map(is_header, rows[:1]))
-                candidates.append((is_title or is_comment, separator == " ", number, separator))
-                break
-    return min(candidates)[2:] if candidates else None
+        fitting = [separator for separator in SEPARATORS if is_header(_cells(line, separator))]
+        if fitting and (found is None or not COMMENT.match(line) or COMMENT.match(lines[found[0]])):
+            found = number, fitting[0]
+        elif found and _is_row(line, found[1], len(_cells(lines[found[0]], found[1]))):
+            break
+    return found
 
 
-def read_cells(
-    path: Path, is_header: Callable[[Iterable[str]], bool], needed: str
-) -> tuple[list[str], dict[int, list[str]]]:
+def _plain(cells: list[str]) -> str:
+    return "|".join(cells).casefold().strip("|\ufeff")
+
+
+def _read_rows(lines: list[str], first: int, separator: str, is_header: IsHeader) -> Cells:
+    header = _cells(lines[first], separator)
+    reader, rows, ended = _split([*lines[first + 1 :], END], separator), {}, 0
+    for raw in reader:
+        number, ended = first + ended + 2, reader.line_num
+        cells = [cell.strip() for cell in raw]
+        if number > len(lines) or COMMENT.match(lines[number - 1]):
+            continue
+        if any(END in c or ("\n" in c and c.count(separator) >= len(header) - 1) for c in cells):
+            raise ValueError(f"a quotation mark in line {number} is never closed")
+        if not "".join(cells).strip("-=:+_`") or _plain(cells) == _plain(header):
+            continue
+        if is_header(cells):
+            raise ValueError(f"lines {first + 1} and {number} are different headers; keep one")
+        if re.match(r"#\D", lines[number - 1]):
+            raise ValueError(
+                f"line {number} starts with #; put a space after it, or quote the cell"
+            )
+        if separator == " " and 1 < len(cells) < len(header):
+            raise ValueError(
+                f"line {number} has {len(cells)} of {len(header)} cells, and spaces do not show "
+                "which are empty; write - for those"
+            )
+        rows[number] = cells
+    return header, rows
+
+
+def read_cells(path: Path, is_header: IsHeader, needed: str) -> Cells:
     """The header's cells, and each row's by its line number.
 
     Lines above the header, empty rows, rules, comments and repeats of the header are skipped.
@@ -58,27 +87,9 @@ def read_cells(
     try:
         lines = [line + "\n" for line in path.read_text("utf-8-sig").split("\n")]
         if (start := _find_header(lines, is_header)) is None:
-            raise ValueError(f"no line of {path} is a header with the columns {needed}")
-        reader, rows = _split(lines[start[0] :], start[1]), {}
-        next(reader)
-        header = _cells(lines[start[0]], start[1])
-        ended = reader.line_num
-        for raw in reader:
-            number, ended = start[0] + ended + 1, reader.line_num
-            cells = [cell.strip() for cell in raw]
-            is_comment = COMMENT.match(lines[number - 1])
-            if "".join(cells).strip("-=:+_`") and not is_comment and cells != header:
-                rows[number] = cells
+            raise ValueError(f"no line of it is a header with the columns {needed}")
+        return _read_rows(lines, *start, is_header)
     except UnicodeError:
         raise ValueError(f"{path} is not UTF-8 text; save it as CSV (UTF-8)") from None
-    except csv.Error as error:
+    except (csv.Error, ValueError) as error:
         raise ValueError(f"cannot read {path}: {error}") from None
-    for number, cells in rows.items():
-        if any("\n" in cell and cell.count(start[1]) >= len(header) - 1 for cell in cells):
-            raise ValueError(f"a quotation mark in line {number} of {path} is never closed")
-        if start[1] == " " and 1 < len(cells) < len(header):
-            raise ValueError(
-                f"line {number} of {path} has {len(cells)} of {len(header)} cells, and spaces do "
-                "not show which are empty; write - for those"
-            )
-    return header, rows

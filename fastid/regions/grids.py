@@ -114,22 +114,18 @@ def parts_touching(mask: Mask, seeds: Mask) -> Mask:
 
 
 def rebin(image: Array, factor: float) -> Array:
-    """Means over squares of this many pixels a side, from the first pixel's corner.
+    """Means over blocks of about this many pixels a side. A mask goes by the majority.
 
-    A mask goes by the majority.
+    Each old pixel goes whole to the new one that holds its centre. Sharing it between two
+    would smooth the noise, and lower the dimension of fragments by about 1.
     """
-    from scipy.sparse import csr_array
-
     if image.dtype == bool:
         return rebin(image.astype(np.float32), factor) >= 0.5
-    for _ in range(2):
-        starts = factor * np.arange(int(len(image) / factor + 1e-9))[:, None]
-        pixels = np.floor(starts).astype(int) + np.arange(int(factor) + 2)
-        overlaps = np.minimum(pixels + 1, starts + factor) - np.maximum(pixels, starts)
-        used = overlaps > 1e-6
-        weights = (overlaps[used] / factor).astype(np.float32)
-        places = np.nonzero(used)[0], pixels[used]
-        image = (csr_array((weights, places), (len(starts), len(image))) @ image).T
+    for axis in (1, 0):
+        edges = np.ceil(factor * np.arange(int(image.shape[axis] / factor + 1e-9) + 1) - 0.5)
+        lines = np.moveaxis(image, axis, 0)[: int(edges[-1])]
+        sums = np.add.reduceat(lines, edges[:-1].astype(int))
+        image = np.moveaxis(sums / np.diff(edges).astype(np.float32)[:, None], 0, axis)
     return np.ascontiguousarray(image)
 
 

@@ -51,13 +51,24 @@ def _find_limb(lit: Mask) -> tuple[Array, float] | None:
     return (circle, on_limb.sum() / circle[2]) if outside < 0.005 else None
 
 
+def _darkens(image: Array, lit: Mask, circle: Array) -> bool:
+    """Toward the circle, as the Sun does and a round field of view does not."""
+    y, x = np.nonzero(lit)
+    outer = np.hypot(x - circle[0], y - circle[1]) > 0.95 * circle[2]
+    return not outer.all() and bool(
+        np.median(image[lit][outer]) < 0.9 * np.median(image[lit][~outer])
+    )
+
+
 def find_disc(image: Array, is_continuum: bool, pixel_scale: float | None) -> Geometry | None:
     """The disc whose limb, or part of it, the image shows."""
     lit, step = _find_lit(image, is_continuum)
     if (found := _find_limb(lit)) is None:
         return None
     (x, y, radius), arc = (found[0] * step).tolist(), found[1]
-    if pixel_scale is None and arc < LEAST_ARC:
+    if pixel_scale is None and (
+        arc < LEAST_ARC or (is_continuum and not _darkens(image[::step, ::step], lit, found[0]))
+    ):
         return None
     scale = pixel_scale or SOLAR_RADIUS_ARCSEC / radius
     if not 0.75 < scale * radius / SOLAR_RADIUS_ARCSEC < 1.33:
@@ -99,5 +110,9 @@ def locate(
         geometry = Geometry(pixel_scale * np.eye(2))
     disc = find_disc(image, is_continuum, geometry.pixel_scale if geometry else None)
     if disc:
-        warn("no header places the image, so positions are from its limb, with B0 = P = 0", 4)
+        warn(
+            f"no header places the image, so its limb is fitted, with {disc.pixel_scale:.3g} "
+            "arcsec a pixel, north up and B0 = 0",
+            4,
+        )
     return disc or geometry, header

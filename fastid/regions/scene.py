@@ -105,7 +105,7 @@ def cut_out(scene: Scene, box: Array) -> Scene:
 
 
 def rebinning_factor(pixel_scale: float, wanted: float) -> float:
-    """A whole number if one is near, which keeps the noise of neighbouring pixels independent."""
+    """A whole number if one is near, so that all new pixels are alike."""
     factor = wanted / pixel_scale
     return round(factor) if abs(round(factor) / factor - 1) < SAME_SCALE else factor
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..options import one_of, thread_count
 from ..patches import as_patches
-from ..samples import as_samples
+from ..samples import as_columns
 from .moments import Array, Moments, measure, to_correlation
 from .thresholds import check_alpha, correlation_threshold, roy_pvalue, roy_threshold, wilks_pvalues
 
@@ -118,7 +118,7 @@ def cca(
     `fastid.stats.correlate_images`. Rows that are masked or not finite are left out.
     """
     one_of("test", test, TESTS)
-    alpha, x, y = check_alpha(alpha), as_samples(X, axis), as_samples(Y, axis)
+    alpha, x, y = check_alpha(alpha), as_columns(X, axis), as_columns(Y, axis)
     if x.shape != y.shape:
         raise ValueError(f"X and Y must have the same rows, but have {x.shape} and {y.shape}")
     if x.n_rows < x.n_columns + y.n_columns + 2:

@@ -10,7 +10,7 @@ import numpy as np
 from .._ext.statistics import affinities
 from ..neighbors import Index
 from ..options import Seed, one_of, thread_count, whole_number
-from ..samples import as_samples
+from ..samples import as_columns
 from .ensemble import LEAST_K, choose_ensemble
 from .moments import Array, valid_rows
 from .thresholds import resampled_pvalues
@@ -19,6 +19,7 @@ TESTS = ("permutation", "bootstrap")
 FEWEST_POINTS = LEAST_K + 1
 MOST_ENTRIES = 2_000_000  # of lists or counts, held at once
 MOST_TESTED = 2048  # values at which each replicate is evaluated
+FLAT = 1e-6  # a direction with this share of the widest spread holds only rounding
 TIED = 1e-9  # distances this close, relatively, differ by rounding
 
 
@@ -45,15 +46,36 @@ class HellingerDistance:
         )
 
 
+def _whiten(values: Array, counts: Array) -> Array:
+    """To unit covariance, without the directions in which nothing varies.
+
+    The true distance does not depend on the columns' units, but neighbours would.
+    """
+    scaled = values / np.maximum(np.abs(values).max(axis=0), np.finfo(float).tiny)
+    scaled = (scaled - scaled[0])[:, np.ptp(scaled, axis=0) > 0]
+    if scaled.size == 0:
+        return np.zeros((len(values), 1))
+    scaled -= np.average(scaled, axis=0, weights=counts)
+    scaled /= scaled.std(axis=0)
+    _, spreads, axes = np.linalg.svd(scaled * np.sqrt(counts)[:, None], full_matrices=False)
+    kept = spreads > FLAT * spreads[0]
+    return np.asarray(scaled @ (axes[kept].T / spreads[kept]))
+
+
 class _Pooled:
     """The distinct values of both samples, with how often each sample has them."""
 
     def __init__(self, a: Array, b: Array, n_threads: int | None) -> None:
         self.values, inverse = np.unique(np.vstack([a, b]) + 0.0, axis=0, return_inverse=True)
-        self.members = np.split(inverse.ravel(), [len(a)])
+        inverse = inverse.ravel()
+        if a.shape[1] > 1:
+            whitened = _whiten(self.values, np.bincount(inverse))
+            self.values, merged = np.unique(whitened + 0.0, axis=0, return_inverse=True)
+            inverse = merged.ravel()[inverse]
+        self.members = np.split(inverse, [len(a)])
         self.counts = np.stack([self.count(members[None]) for members in self.members], axis=1)
         self.totals = self.counts[0].sum(axis=0)
-        self.ensemble = choose_ensemble(min(len(a), len(b)), a.shape[1])
+        self.ensemble = choose_ensemble(min(len(a), len(b)), self.values.shape[1])
         self.n_threads = n_threads
 
     def count(self, members: Array) -> Array:
@@ -141,9 +163,7 @@ def _resample(pooled: _Pooled, test: str, replicates: int, rng: np.random.Genera
 
 
 def _as_points(data: Any, axis: int) -> tuple[Array, int]:
-    samples = as_samples(data, axis, one_row_allowed=True)
-    if samples.array.ndim == 1:
-        samples = samples.as_column()
+    samples = as_columns(data, axis)
     valid = valid_rows([samples], 3)
     points = samples.array.reshape(-1, samples.n_columns)[valid].astype(np.float64)
     return points, samples.n_rows - len(points)

@@ -4,7 +4,7 @@ Overlapping patches are far from independent, so their number says little. A shi
 each image's own structure, and breaks only the link between the two.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import comb
 from typing import Any
 
@@ -35,7 +35,7 @@ class Correlations:
 
     cca: CanonicalCorrelation | None
     partial: PartialCorrelation | None
-    moments: Moments
+    moments: Moments = field(repr=False)
 
     def flagged_partial(self) -> tuple[Array, Array] | None:
         """The matrix, and which of its entries are significant."""

@@ -5,10 +5,10 @@ negative as positive. That asks only that regions be independent of each other.
 """
 
 from dataclasses import replace
+from zlib import crc32
 
 import numpy as np
 
-from ..options import Seed
 from .cca import CanonicalCorrelation
 from .images import Correlations, analyses_of
 from .moments import Array, Moments, to_correlation
@@ -29,11 +29,13 @@ class Pool:
         # The first is the plain sum, and the others have random signs.
         self._sums = np.zeros((N_FLIPS + 1, n_columns + 1, n_columns + 1))
 
-    def add(self, moments: Moments, rng: Seed = None) -> None:
+    def add(self, moments: Moments) -> None:
+        """A region's signs are seeded by its moments. So a repeat of it adds no evidence."""
         if moments.n:
             self.n_regions += 1
             sums = moments.to_sums()
-            signs = np.random.default_rng(rng).integers(2, size=N_FLIPS)
+            seed = crc32(to_correlation(moments.scatter).astype(np.float16).tobytes())
+            signs = np.random.default_rng([seed, moments.n]).integers(2, size=N_FLIPS)
             for total, negative in zip(self._sums, [0, *signs], strict=True):
                 (np.subtract if negative else np.add)(total, sums, out=total)
 

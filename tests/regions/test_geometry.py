@@ -62,6 +62,10 @@ def test_a_disc_is_found_without_a_header():
     found = find_disc(continuum, True, None)
     assert (*found.origin, found.pixel_scale) == pytest.approx((255.5, 255.5, 4), rel=0.002)
     assert find_disc(field, False, None).pixel_scale == pytest.approx(4, rel=0.04)
+    porthole = np.where(
+        np.hypot(*(np.indices((100, 100)) - 50)) < 48, continuum[200:300, 200:300], 0
+    )
+    assert find_disc(porthole, True, None) is None
     continuum[300:320] = np.nan
     for x, y in ((0, 0), (400, 200)):
         found = find_disc(continuum[y:400, x:], True, 4)

@@ -51,11 +51,18 @@ def test_coarse_smoothing_is_nearly_gaussian(sigma):
     assert np.abs(smart.smooth(field, sigma) - expected).max() < 0.03 * np.abs(expected).max()
 
 
-def test_rebinning_takes_means_by_area():
+@pytest.mark.parametrize("factor", [1.05, 1.5, 2.5, 4])
+def test_rebinning_keeps_places_and_leaves_noise_independent(factor):
+    noise = grids.rebin(np.random.default_rng(0).normal(size=(600, 600)), factor)
+    assert abs(np.mean(noise[1:] * noise[:-1])) < 0.02 * noise.var()
+    x = grids.rebin(np.indices((9, 600))[1] + 0.5, factor)[0]
+    assert np.abs(x - factor * (np.arange(len(x)) + 0.5)).max() <= 0.5
+
+
+def test_rebinning_by_a_whole_factor_takes_block_means():
     image = np.random.default_rng(0).random((21, 31))
-    halves = image.repeat(2, axis=0).repeat(2, axis=1)[:40, :60]
-    expected = halves.reshape(8, 5, 12, 5).mean(axis=(1, 3))
-    np.testing.assert_allclose(grids.rebin(image, 2.5), expected, rtol=1e-6)
+    expected = image[:, :30].reshape(7, 3, 10, 3).mean(axis=(1, 3))
+    np.testing.assert_allclose(grids.rebin(image, 3), expected)
     image[3, 5] = np.nan
     assert np.argwhere(np.isnan(grids.rebin(image, 3))).tolist() == [[1, 1]]
 

@@ -35,7 +35,7 @@ def test_matches_statsmodels(n_x, n_y, seed):
 def test_one_column_gives_the_regressions_f_test(test, n_y):
     X, Y = linked(60, 1, n_y, 1)
     expected = OLS(X[:, 0], np.c_[np.ones(60), Y]).fit().f_pvalue
-    assert cca(X, Y, test=test).pvalues[0] == pytest.approx(expected)
+    assert cca(X[:, 0], Y, test=test).pvalues[0] == pytest.approx(expected)
 
 
 def test_signs_are_fixed_and_units_do_not_matter():

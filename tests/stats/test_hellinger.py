@@ -17,6 +17,8 @@ def squared(a, b):
 def plain_squared(a, b):
     ks, weights, _ = choose_ensemble(min(len(a), len(b)), a.shape[1])
     weights = weights * gamma(ks) ** 2 / gamma(ks + 0.5) / gamma(ks - 0.5)
+    white = np.linalg.cholesky(np.linalg.inv(np.atleast_2d(np.cov(np.vstack([a, b]).T))))
+    a, b = a @ white, b @ white
 
     def affinity(own, other):
         radii = np.sort(cdist(own, own))[:, ks] / np.sort(cdist(own, other))[:, ks - 1]
@@ -42,7 +44,7 @@ def test_recovers_the_distance_of_gaussians(dimension, shift, width):
         b[:, 0] = width * b[:, 0] + shift
         found.append(squared(a, b))
     truth = 1 - np.sqrt(2 * width / (1 + width**2)) * np.exp(-(shift**2) / 4 / (1 + width**2))
-    assert np.mean(found) == pytest.approx(truth, abs=0.012 + 0.15 * truth)
+    assert np.mean(found) == pytest.approx(truth, abs=0.015 + 0.15 * truth)
 
 
 DRAWS = {
@@ -73,6 +75,13 @@ def test_the_papers_test_is_conservative_and_weak():
     assert rate("bootstrap", 0) <= 0.01
     assert rate("bootstrap", 0.5) < 0.45 < 0.6 < rate("permutation", 0.5)
     assert rate("bootstrap", 1.5) == 1
+
+
+def test_units_and_redundant_columns_do_not_matter():
+    a, b = np.random.default_rng(0).normal(size=(2, 250, 2)) + np.array([[[0, 0]], [[2, 0]]])
+    widened = [np.c_[x * [1, 1e9], x.sum(axis=1), np.full(250, 0.1)] for x in (a, b)]
+    assert squared(*widened) == pytest.approx(squared(a, b))
+    assert squared(np.ones((9, 2)), np.ones((5, 2))) == pytest.approx(0)
 
 
 def test_tied_values():

@@ -49,10 +49,10 @@ def test_bad_images_are_named():
         correlate_images(image, 0 * image)
 
 
-def pool_of(regions, rng):
+def pool_of(regions):
     pool = Pool(18)
     for patches in regions:
-        pool.add(Moments.of_rows(patches), rng)
+        pool.add(Moments.of_rows(patches))
     return pool
 
 
@@ -60,8 +60,8 @@ def test_pooling_equals_joining_the_patches():
     rng = np.random.default_rng(0)
     firsts = [smooth(rng, 30) + rng.normal() for _ in range(30)]
     regions = [fastid.extract_patches([first, first + smooth(rng, 30)]) for first in firsts]
-    pool = pool_of(regions[:10], rng)
-    pool += pool_of(regions[10:], rng)
+    pool = pool_of(regions[:10])
+    pool += pool_of(regions[10:])
     found, joined = pool.correlate(), np.vstack(regions)
     np.testing.assert_allclose(found.partial.matrix, fastid.partial_correlation(joined).matrix)
     np.testing.assert_allclose(
@@ -75,15 +75,15 @@ def test_whole_regions_hold_their_rate():
     rng, alarms = np.random.default_rng(0), []
     for _ in range(200):
         regions = [fastid.extract_patches([smooth(rng, 14), smooth(rng, 14)]) for _ in range(15)]
-        found = pool_of(regions, rng).correlate()
+        found = pool_of(regions).correlate()
         alarms.append([found.cca.pvalues[0] <= 0.05, found.partial.passed[:9, 9:].any()])
     assert all(0.01 < rate <= 0.08 for rate in np.mean(alarms, axis=0))
 
 
-def test_one_region_or_none_settles_nothing():
+def test_one_region_however_often_settles_nothing():
     rng = np.random.default_rng(0)
     image = smooth(rng)
-    found = pool_of([fastid.extract_patches([image, image + smooth(rng)])], rng).correlate()
+    found = pool_of([fastid.extract_patches([image, image + smooth(rng)])] * 10).correlate()
     assert found.cca.pvalues.min() == 1
     assert found.partial.passed.sum() == 18
     assert Pool(18).correlate().cca is None

@@ -28,6 +28,7 @@ class _Run:
         self.analysed: set[Source] = set()
 
     def _fail(self, source: Source, error: BaseException) -> None:
+        self.inspections.pop(source, None)
         self.errors[source] = " ".join(str(error).split()) or type(error).__name__
 
     def inspect(self, workers: Workers) -> None:
@@ -41,6 +42,9 @@ class _Run:
             else:
                 self.inspections[source] = outcome
             self.progress(INSPECTING_SHARE * done / len(tasks))
+
+    def coarsest_scale(self) -> float | None:
+        return max((found.pixel_scale for found in self.inspections.values()), default=None)
 
     def analyse(self, workers: Workers, settings: Settings, pixel_scale: float) -> None:
         from ... import __version__
@@ -62,6 +66,7 @@ class _Run:
                 self._fail(source, outcome)
             else:
                 self.store.write_region(source, outcome)
+                self.cards[source] = {"SURVEY_KEY": tasks[source][2]["survey_key"]}
                 self.analysed.add(source)
             self.progress(1 - (1 - INSPECTING_SHARE) * (1 - done / len(tasks)))
 
@@ -110,16 +115,12 @@ def survey(
     run = _Run(store, (entry.source for entry in entries if entry.source), progress)
     with start_workers(executor, n_threads) as workers:
         run.inspect(workers)
-        scales = [found.pixel_scale for found in run.inspections.values()]
-        pixel_scale = chosen.rebin or max(scales, default=None)
-        if pixel_scale:
-            run.analyse(workers, chosen, pixel_scale)
+        pixel_scale = None
+        # A row that fails must not set the others' scale, so that may be chosen again.
+        while (wanted := chosen.rebin or run.coarsest_scale()) and wanted != pixel_scale:
+            run.analyse(workers, chosen, pixel_scale := wanted)
     tally, failures = run.pool(entries, chosen)
-    result = tally.conclude(
-        pixel_scale,
-        failures,
-        len(run.analysed),
-        len(run.cards) - len(run.errors) - len(run.analysed),
-    )
+    n_analysed = len(run.analysed - set(run.errors))
+    result = tally.conclude(pixel_scale, failures, n_analysed, len(run.inspections) - n_analysed)
     store.write_summary(result, figures)
     return result

@@ -27,6 +27,7 @@ class Tally:
         self._settings = settings
         self._rows: list[Row] = []
         self._notes: dict[int, str] = {}
+        self._first_rows: dict[object, int] = {}
         # By class and part, and then by size of patch.
         n_values = 2 * settings.size**2 + 1
         self._counts: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(n_values, int))
@@ -35,6 +36,9 @@ class Tally:
     def add(self, entry: Entry, file: str, stored: tuple[dict[str, Any], list[Any]]) -> None:
         cards, (regions, parts) = stored
         notes, name = [cards["NOTES"]], entry.mount_wilson
+        same = cards["SURVEY_KEY"], entry.source and entry.source.cutout
+        if (first := self._first_rows.setdefault(same, entry.row)) != entry.row:
+            notes.append(f"it repeats row {first}, and is counted again")
         if len(regions) == 0:
             notes.append("it has no region within the limits")
         elif len(regions) > 1 and name != UNCLASSIFIED:
@@ -47,8 +51,7 @@ class Tally:
             for size in CORRELATED_SIZES:
                 if (key := (name, part["part"], size)) not in self._pools:
                     self._pools[key] = Pool(2 * size * size)
-                signs = np.random.default_rng([len(self._rows), int(part["number"])])
-                self._pools[key].add(Moments.from_sums(part[f"sums{size}"]), signs)
+                self._pools[key].add(Moments.from_sums(part[f"sums{size}"]))
         start = {"row": entry.row, "name": entry.name, "class": name}
         end = {"pixel_scale": cards["PIXEL_SCALE"], "file": file}
         self._rows += [start | region | end for region in regions]

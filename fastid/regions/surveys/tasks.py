@@ -8,7 +8,7 @@ from typing import Any
 from ...options import Progress
 from ...samples import collected_warnings
 from ..analysis import analyze
-from ..scene import load_scene
+from ..scene import check_cutout, load_scene
 from .entries import Source
 
 MOST_NOTE = 900  # characters kept in a header
@@ -34,6 +34,8 @@ def inspect(source: Source, known: Inspection | None) -> Inspection:
         return known
     with collected_warnings():  # the analysis gives them again
         scene = load_scene(paths, source.pixel_scale, source.radial, source.aligned)
+    if source.cutout:
+        check_cutout(scene, source.cutout)
     return Inspection(digest, scene.geometry.pixel_scale)
 
 

@@ -1,5 +1,6 @@
 """Runs tasks on this machine's threads, on a Dask cluster, or on any executor."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
@@ -58,12 +59,23 @@ def _attempt(function: Callable[..., Any], *arguments: Any) -> Any:
         return ValueError(str(error))
 
 
-def _connect(address: str) -> Any:
+@contextmanager
+def _connect(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
         raise ValueError('a scheduler needs Dask: pip install "dask[distributed]"') from None
-    return Client(address, timeout=CONNECTION_SECONDS, set_as_default=False)
+    client = Client(address, timeout=CONNECTION_SECONDS, set_as_default=False)
+    try:
+        yield client
+    finally:
+        # After Ctrl-C, each transfer that closing cuts short would log a traceback.
+        level = logging.root.manager.disable
+        logging.disable()
+        try:
+            client.close()
+        finally:
+            logging.disable(level)
 
 
 @contextmanager

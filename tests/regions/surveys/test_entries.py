@@ -58,6 +58,9 @@ def test_classes_as_people_write_them(texts, name):
         CLEAN.replace("continuum,magnetogram,class", 'CONTINUUM,"Magnetogram",Mt. Wilson class'),
         "Continuum, magnetogram, and what they show\n" + CLEAN,
         "# continuum, magnetogram: paths\n" + CLEAN,
+        "Files, continuum, magnetogram, 2002\none\ntwo\nthree\n" + CLEAN,
+        CLEAN.replace("\nb.fits", "\n\ufeffContinuum,Magnetogram,Class,Pixel_Scale,\nb.fits"),
+        CLEAN.replace(",,", ",NA,"),
         "# " + CLEAN + CLEAN.split("\n")[0],
         "# continuum magnetogram class pixel_scale\n"
         '"a c.fits"  "a m.fits" BG 1.98\nb.fits bm.fits - 2',
@@ -108,6 +111,9 @@ def test_a_bad_row_is_told_by_its_line(read, row, message):
         ("continuum,magnetogram\n", "no rows"),
         ("continuum,magnetogram,class,Hale\nc,m,a,b", "both give the class"),
         ("continuum magnetogram class pixel_scale\nc m 2", "write - for"),
+        ('continuum,magnetogram,class,name\na,b,b,"x\nc,d,b', "line 2 is never closed"),
+        ("continuum,magnetogram\nc,m\nmagnetogram,continuum\nm,c", "lines 1 and 3 are different"),
+        ("name,continuum,magnetogram\n#A,c,m", "starts with #"),
         ('continuum,magnetogram\n"c,m\nd,n\n', "never closed"),
     ],
 )

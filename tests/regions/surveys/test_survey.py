@@ -151,6 +151,17 @@ def test_finer_regions_are_rebinned_to_the_coarsest(folder):
     assert len(rerun(folder, rebin=2).failures) == 10
 
 
+def test_a_failed_row_does_not_set_the_scale_and_a_repeat_is_noted(folder):
+    (folder / "table.csv").write_text(
+        "continuum,magnetogram,cutout\n0c.fits,0m.fits\n0c.fits,0m.fits\n"
+        f"{write_pair(folder, 'a', 8)},0 900 0 9\n{write_pair(folder, 'b', 10)},0 3 0 3"
+    )
+    result = rerun(folder)
+    assert (result.pixel_scale, [failure.row for failure in result.failures]) == (4, [4, 5])
+    assert list(result.tables["regions"]["pixel_scale"]) == [4, 4]
+    assert "repeats row 2" in result.notes[3]
+
+
 def test_a_full_disc_and_names_that_stay_text(tmp_path):
     paths = [tmp_path / "c.fits", tmp_path / "m.fits"]
     for image, path in zip(full_disc(), paths, strict=False):
