@@ -2,6 +2,7 @@
 
     python -m benchmarks.compare [peers | shapes | methods | curve | threads | memory] [NAME...]
     python -m benchmarks.compare [graphs | patches | masks | frames | correlations | survey]
+    python -m benchmarks.compare [lookup | spectra]
 
 Prints Markdown tables, and fails if a peer's answer shows fastid's to be wrong.
 """
@@ -17,7 +18,7 @@ from threadpoolctl import threadpool_limits
 import fastid
 from fastid._ext.job import default_threads
 
-from . import compare_images, compare_statistics, peers
+from . import compare_images, compare_spectra, compare_statistics, peers
 from .suite import workloads
 from .timing import print_header, print_row, timed
 
@@ -170,7 +171,14 @@ def main():
     part, *names = sys.argv[1:] or ["peers"]
     warnings.simplefilter("ignore", fastid.FastidWarning)
     with threadpool_limits(N_THREADS):
-        {**vars(compare_images), **vars(compare_statistics), **globals()}[f"compare_{part}"](names)
+        modules = compare_images, compare_spectra, compare_statistics, sys.modules[__name__]
+        parts = {
+            name: value
+            for module in modules
+            for name, value in vars(module).items()
+            if callable(value)
+        }
+        parts[f"compare_{part}"](names)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The intrinsic dimension of data: how many parameters it really holds."""
 
-from . import datasets, regions, stats, synthesis
+from . import datasets, regions, spectra, stats, synthesis
 from .estimators.graph_length import GraphLengthEstimate, graph_length
 from .estimators.local_dimension import LocalEstimate, local_dimension
 from .estimators.mle import MLEEstimate, mle
@@ -35,6 +35,7 @@ __all__ = [
     "partial_correlation",
     "pca_dimension",
     "regions",
+    "spectra",
     "stats",
     "synthesis",
 ]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .options import Seed, one_of, real_number, whole_number
-from .synthesis import FE_6301, FE_6302, milne_eddington
+from .synthesis import FE_6301, FE_6302, FE_15648, FE_15652, MN_8741, hsra, lte, milne_eddington
 
 Array = NDArray[np.float64]
 
@@ -118,7 +118,7 @@ def shifted_profiles(
 class StokesProfiles(NamedTuple):
     stokes: Array  # (n_samples, 4, n_wavelengths): I, Q, U, V over the continuum
     wavelengths: Array  # in angstrom
-    parameters: dict[str, Array]  # the keywords of synthesis.milne_eddington
+    parameters: dict[str, Array]  # by their keywords in `synthesis`
 
 
 def stokes_profiles(
@@ -146,6 +146,42 @@ def stokes_profiles(
     stokes = milne_eddington(wavelengths, {FE_6301: 1.0, FE_6302: 0.36}, **parameters)
     stokes /= (parameters["s0"] + parameters["s1"])[:, None, None]
     return StokesProfiles(_embed(stokes, None, noise, rng), wavelengths, parameters)
+
+
+LTE_WINDOWS = {
+    "Fe I 630 nm": ((FE_6301, FE_6302), (6300.9, 6303.1, 112)),
+    "Fe I 1.56 um": ((FE_15648, FE_15652), (15646.5, 15654.5, 140)),
+    "Mn I 874 nm": ((MN_8741,), (8740.2, 8741.7, 60)),
+}
+
+
+def lte_profiles(
+    n_samples: int, *, noise: float = 0, rng: Seed = None
+) -> dict[str, StokesProfiles]:
+    """Three windows of LTE profiles, from the same nine random parameters and a vertical field.
+
+    This is the experiment of section 5 of Asensio Ramos et al. (2007).
+    """
+    rng = np.random.default_rng(rng)
+    ranges = {
+        "temperature_offset": (-300, 300),
+        "temperature_gradient": (-75, 75),
+        "field": (100, 1500),
+        "field_gradient": (-100, 100),
+        "velocity": (-1, 1),
+        "velocity_gradient": (-0.3, 0.3),
+        "microturbulence": (0.3, 1.5),
+    }
+    whole_number("n_samples", n_samples, 1)
+    layers = {name: rng.uniform(*limits, n_samples) for name, limits in ranges.items()}
+    filling, speeds = rng.uniform(0.05, 1, n_samples), rng.uniform(0.5, 2, n_samples)
+    parameters = layers | {"filling_factor": filling, "macroturbulence": speeds}
+    atmosphere, windows = hsra(**layers), {}
+    for name, (lines, span) in LTE_WINDOWS.items():
+        grid = np.linspace(*span)
+        stokes = lte(grid, lines, atmosphere, filling_factor=filling, macroturbulence=speeds)
+        windows[name] = StokesProfiles(_embed(stokes, None, noise, rng), grid, parameters)
+    return windows
 
 
 class ActiveRegion(NamedTuple):

@@ -1,18 +1,20 @@
-"""Estimate the maximum-likelihood dimension of an array in a .npy, .npz or FITS file."""
+"""Estimate the dimension of spectra or other rows, and say whether noise drives it."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .. import MLEEstimate, mle, mle_curve
+from .. import mle_curve, spectra
 from ..estimators.mle import AVERAGES
 from ..estimators.mle_curve import affordable_k
-from ..io import LOCAL_WRITERS, read_array, write_local
+from ..io import LOCAL_WRITERS, list_files, write_local
 from ..options import whole_number
-from ..samples import as_samples, collected_warnings
+from ..samples import collected_warnings
+from ..spectra import Assessment, Spectra
+from . import experiments, reading
 from .report import FIGURE_SUFFIXES, check_outputs, describe, progress_bar, report, save_figure
 
 
@@ -21,93 +23,131 @@ def share_or_count(text: str) -> float:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    reading.add_arguments(parser)
     add = parser.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE", help="the rows of several are joined")
-    add("--key", metavar="NAME", help="the array in an .npz file, or the FITS extension")
-    add("--axis", type=int, metavar="N", help="the feature (wavelength) axis, in NumPy's order")
     add("--k", type=int, default=20, help="neighbours (default: 20)")
     add("--average", choices=AVERAGES, default="inverse", help="eq. 5 (default) or eq. 4")
+    add("--noise", type=float, metavar="X", help="its deviation, if known; by default, measured")
+    add("--parameters", type=int, metavar="N", help="can the data constrain a model with so many?")
     add("--sample", type=share_or_count, metavar="S", help="query a share or number of the rows")
-    add("--seed", type=int, default=0, help="for --sample (default: 0)")
+    add("--seed", type=int, default=0, help="for whatever is drawn at random (default: 0)")
     add("--threads", type=int, metavar="N", help="default: all usable cores")
-    add("--plot", type=Path, metavar="F", help="draw the curve against k, and the local values")
+    add("--plot", type=Path, metavar="F", help="draw the curves against k, and the local values")
     add("--k-max", type=int, metavar="K", help="where the drawn curve ends")
     add("--output", type=Path, metavar="F", help="save the local values: .fits, .npz or .ecsv")
     add("--overwrite", action="store_true", help="replace existing output files")
-
-
-def _read_samples(path: Path, key: str | None, axis: int | None) -> NDArray[Any]:
-    """The file's array with its feature axis last."""
-    array = read_array(path, key)
-    if axis is None and array.ndim > 2 and (array.squeeze().ndim > 2 or array.shape[-1] == 1):
-        choices = ", ".join(f"--axis {i} ({size} values)" for i, size in enumerate(array.shape))
-        raise ValueError(f"{path} has shape {array.shape}; name its feature axis: {choices}")
-    try:
-        return as_samples(array, -1 if axis is None else axis).array
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
-
-
-def _join(paths: list[Path], arrays: list[NDArray[Any]]) -> NDArray[Any]:
-    """Arrays of one shape, such as the slits of a map, keep that shape under a new axis."""
-    for path, array in zip(paths, arrays, strict=True):
-        if array.shape[-1] != arrays[0].shape[-1]:
-            raise ValueError(
-                f"{path} has {array.shape[-1]} features, but {paths[0]} has {arrays[0].shape[-1]}"
-            )
-    if len(arrays) == 1:
-        return arrays[0]
-    if len({array.shape for array in arrays}) == 1:
-        return np.stack(arrays)
-    return np.concatenate([array.reshape(-1, array.shape[-1]) for array in arrays])
+    experiments.add_arguments(parser)
 
 
 def _check_options(options: Namespace) -> None:
     outputs = [(options.plot, FIGURE_SUFFIXES), (options.output, LOCAL_WRITERS)]
-    check_outputs(outputs, options.files, options.overwrite)
+    inputs = [options.wavelengths, *(file for path in options.files for file in list_files(path))]
+    check_outputs(outputs, inputs, options.overwrite)
     if options.k_max is not None and options.plot is None:
         raise ValueError("--k-max sets where the drawn curve ends, so it needs --plot")
-    for name, least in {"k": 3, "k_max": 3, "seed": 0, "threads": 1}.items():
+    for name, least in {"k": 3, "k_max": 3, "seed": 0, "threads": 1, "parameters": 1}.items():
         if getattr(options, name) is not None:
             whole_number("--" + name.replace("_", "-"), getattr(options, name), least)
 
 
 def _draw(
-    samples: NDArray[Any], estimate: MLEEstimate, options: Namespace, settings: dict[str, Any]
+    profiles: Spectra, found: Mapping[str, Assessment], options: Namespace, settings: dict[str, Any]
 ) -> None:
-    from ..plot import mark_estimate, new_figure
+    from ..plot import grid_figure, mark_estimate
 
-    k_max = options.k_max or max(affordable_k(estimate.n_queries), estimate.k)
-    with progress_bar("curve") as progress, collected_warnings():  # the estimate gave the same
-        k_max = min(k_max, estimate.n_samples - 1)
-        curve = mle_curve(samples, k_max, progress=progress, **settings)
-    first, *others = options.files
-    name = first.name + (f" and {len(others)} more" if others else "")
-    title = f"{name}: {estimate.n_samples:,} rows of {samples.shape[-1]} features"
-    figure, (curve_ax, local_ax) = new_figure(2, title)
-    mark_estimate(curve.plot(curve_ax), estimate.k, estimate.dimension)
-    estimate.plot(local_ax)
+    counts = next(iter(found.values())).estimate.n_samples, len(profiles.grid)
+    title = "{}: {:,} rows of {} features".format(reading.name_files(options), *counts)
+    n_columns = max(len(found), 2)
+    figure, axes = grid_figure(2 * len(found), n_columns, (4.8, 3.8), title)
+    for (name, one), curve_ax, local_ax in zip(
+        found.items(), axes, axes[len(found) :], strict=False
+    ):
+        estimate = one.estimate
+        k_max = min(
+            options.k_max or max(affordable_k(estimate.n_queries), estimate.k),
+            estimate.n_samples - 1,
+        )
+        with progress_bar("curve") as progress, collected_warnings():  # the estimate gave the same
+            curve = mle_curve(
+                profiles.samples(name, options.weights), k_max, progress=progress, **settings
+            )
+        mark_estimate(curve.plot(curve_ax), estimate.k, estimate.dimension)
+        warning = "driven by noise" if one.noise_driven else ""
+        curve_ax.set_title(": ".join(filter(None, [name and f"Stokes {name}", warning])))
+        estimate.plot(local_ax)
     save_figure(figure, options.plot)
+
+
+def _describe(found: Assessment, check: spectra.ModelCheck | None, continuum: float) -> list[str]:
+    estimate, level = found.estimate, ""
+    if found.noise is not None:
+        relative = f" ({found.noise / continuum:.1e} of the continuum)" if continuum > 0 else ""
+        level = f"{found.noise:.3g}{relative}: "
+    flat = "nowhere"
+    if found.flat_range:
+        flat = "k = {} to {}, at {:.1f}".format(*found.flat_range, found.flat_dimension)
+    sampled = estimate.n_queries < estimate.n_samples
+    return [
+        f"dimension  {describe(estimate, not found.noise_driven)}",
+        f"noise      {level}{found.verdict}",
+        f"flat       {flat}",
+        *(
+            [f"model      {check.n_parameters} parameters: {check.answer}; {check.reason}"]
+            if check
+            else []
+        ),
+        f"rows       {estimate.n_samples:,} used, {estimate.n_duplicates:,} repeats, "
+        f"{estimate.n_invalid:,} invalid" + f"; {estimate.n_queries:,} queried" * sampled,
+    ]
+
+
+def _save(path: Path, found: Mapping[str, Assessment]) -> None:
+    estimates = {name: one.estimate for name, one in found.items()}
+    if len(estimates) == 1:
+        (estimate,) = estimates.values()
+        write_local(path, estimate.local, estimate.to_dict())
+        return
+    fields = {
+        f"{name.replace('+', '')}_{key}": value
+        for name, estimate in estimates.items()
+        for key, value in estimate.to_dict().items()
+    }
+    maps = np.stack([estimate.local for estimate in estimates.values()])
+    write_local(path, maps, {"stokes": ",".join(estimates), **fields})
 
 
 def run(options: Namespace) -> None:
     _check_options(options)
-    arrays = [_read_samples(path, options.key, options.axis) for path in options.files]
-    samples = _join(options.files, arrays)
     settings = {"sample": options.sample, "rng": options.seed, "n_threads": options.threads}
-    with progress_bar("neighbours") as progress:
-        estimate = mle(samples, options.k, average=options.average, progress=progress, **settings)
+    if experiments.is_asked(options):
+        experiments.run(options, settings)
+        return
+    profiles = reading.read(options.files, options)
+    found: dict[str, Assessment] = {}
+    fields, lines = {}, []
+    for name in reading.stokes_groups(options, profiles):
+        with progress_bar("neighbours") as progress, reading.warnings_about(name):
+            found[name] = spectra.assess(
+                profiles, options.k, stokes=name, weights=options.weights, noise=options.noise,
+                average=options.average, progress=progress, **settings,
+            )  # fmt: skip
+        check = spectra.check_model(found[name], options.parameters) if options.parameters else None
+        fields[name] = found[name].to_dict()
+        if check:
+            fields[name] |= {"constrains": check.answer, "reason": check.reason}
+        continuum = profiles.continuum if profiles.stokes and len(name) == 1 else 0
+        lines += [
+            *([f"Stokes {name}"] if name else []),
+            *_describe(found[name], check, continuum),
+            "",
+        ]
     if options.output:
-        write_local(options.output, estimate.local, estimate.to_dict())
+        _save(options.output, found)
     if options.plot:
-        _draw(samples, estimate, options, settings)
-    sampled = estimate.n_queries < estimate.n_samples
-    lines = [
-        f"dimension  {describe(estimate)}",
-        f"estimator  maximum likelihood, k = {estimate.k}, {estimate.average} average",
-        f"rows       {estimate.n_samples:,} used, {estimate.n_duplicates:,} repeats, "
-        f"{estimate.n_invalid:,} invalid" + f"; {estimate.n_queries:,} queried" * sampled,
-        f"features   {samples.shape[-1]}",
+        _draw(profiles, found, options, settings)
+    lines += [
+        f"estimator  maximum likelihood, k = {options.k}, {options.average} average",
+        f"features   {len(profiles.grid)}",
         *(f"saved      {path}" for path in (options.plot, options.output) if path),
     ]
-    report(estimate.to_dict(), lines, options.json)
+    report(next(iter(fields.values())) if len(fields) == 1 else fields, lines, options.json)

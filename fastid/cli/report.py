@@ -34,10 +34,12 @@ def report(fields: Mapping[str, Any], lines: list[str], as_json: bool) -> None:
     print(json.dumps(fields) if as_json else "\n".join(lines))
 
 
-def describe(estimate: MLEEstimate) -> str:
+def describe(estimate: MLEEstimate, with_bound: bool = True) -> str:
     """The dimension, to the second digit of its error."""
     digits = min(max(1 - floor(log10(estimate.stderr or 1)), 1), 6)
-    bound = " (a lower bound: too few rows for so high a dimension)" * estimate.lower_bound
+    bound = " (a lower bound: too few rows for so high a dimension)" * (
+        estimate.lower_bound and with_bound
+    )
     return f"{estimate.dimension:.{digits}f} +/- {estimate.stderr:.{digits}f}{bound}"
 
 

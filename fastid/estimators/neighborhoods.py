@@ -154,3 +154,10 @@ def find_neighborhoods(data: Any, axis: int, n_threads: int, done: Any = None) -
     if points.n_distinct != len(search.distances):
         raise ValueError("the samples have repeated or invalid rows that neighbors does not show")
     return Neighborhoods(points, search, samples, points.n_distinct, 0)
+
+
+def distinct_rows(rows: NDArray[Any]) -> NDArray[np.int32]:
+    """The numbers of the rows that an estimator would use."""
+    found = find_neighborhoods(rows, -1, 0)
+    found.require_rows(2, "this")
+    return found.require_samples("this").distinct_rows()

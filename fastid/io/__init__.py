@@ -1,18 +1,22 @@
 """Files in and out, as plain arrays."""
 
-from .arrays import hash_file, read_array, read_image, read_tables, split_key
+from .arrays import hash_file, read_image, read_stored, split_key
+from .fits import read_tables
 from .results import (
     LOCAL_WRITERS,
     MAP_SUFFIXES,
     check_writable,
     local_table,
     maps_as_fits,
+    read_arrays,
     remove_drafts,
     rows_table,
+    write_arrays,
     write_atomically,
     write_ecsv,
     write_local,
 )
+from .spectra import list_files, read_profiles, read_wavelengths
 from .tables import read_cells
 
 __all__ = [
@@ -20,15 +24,20 @@ __all__ = [
     "MAP_SUFFIXES",
     "check_writable",
     "hash_file",
+    "list_files",
     "local_table",
     "maps_as_fits",
-    "read_array",
+    "read_arrays",
     "read_cells",
     "read_image",
+    "read_profiles",
+    "read_stored",
     "read_tables",
+    "read_wavelengths",
     "remove_drafts",
     "rows_table",
     "split_key",
+    "write_arrays",
     "write_atomically",
     "write_ecsv",
     "write_local",

@@ -1,45 +1,75 @@
-"""Reads arrays from NumPy and FITS files."""
+"""Reads one array from a file that may hold several."""
 
 import re
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
 from hashlib import file_digest
 from pathlib import Path
-from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-NUMPY_SUFFIXES = (".npy", ".npz")
-FITS_SUFFIXES = (".fits", ".fit", ".fts", ".fz", ".fits.gz", ".fit.gz", ".fts.gz")
+from .fits import Header, open_fits, read_cards
+from .numbers import read_numbers
 
-Header = dict[str, Any]
+Shapes = Mapping[str, tuple[int, ...]]
 
-_WARNING_FILTERS = Lock()  # they belong to the process, so threads must change them in turn
+WAVELENGTH_NAME = re.compile(r"(.*[/_])?(wav.*|wl|wvl|lambdas?|landas?)", re.IGNORECASE)
+
+
+class Stored(NamedTuple):
+    array: NDArray[Any]  # memory-mapped where the format allows
+    header: Header
+    wavelengths: NDArray[Any] | None = None  # from beside it in the file
+    notes: tuple[str, ...] = ()  # on how the file was understood
 
 
 class ChoiceError(ValueError):
     """The file is sound, but the key does not pick one array."""
 
 
-def _choose(shapes: Mapping[str, tuple[int, ...]], key: str | None) -> str:
-    """With no key, the only array that could be samples."""
-    names = [name for name in shapes if len(shapes[name]) > 1] if key is None else [key]
-    if len(names) == 1 and names[0] in shapes:
-        return names[0]
-    choices = (
-        ", ".join(f"{name} {shape}" for name, shape in shapes.items())
-        or "none (tables are not read)"
-    )
+def _choose(shapes: Shapes, key: str | None) -> list[str]:
+    """With no key, the only array that could be samples. A key may list several, with commas."""
+    if key is None:
+        names = [name for name in shapes if sum(size > 1 for size in shapes[name]) > 1]
+        names = names or [name for name in shapes if len(shapes[name]) > 1] or list(shapes)
+    else:
+        folded = {name.casefold(): name for name in shapes}
+        parts = [key] if key in shapes else [part.strip(" /") for part in key.split(",")]
+        names = [part if part in shapes else folded.get(part.casefold(), "") for part in parts]
+    if names and all(name in shapes for name in names) and (key is not None or len(names) == 1):
+        if len({shapes[name] for name in names}) > 1:
+            raise ChoiceError(f"has arrays {key} of different shapes, which cannot be stacked")
+        return names
+    choices = ", ".join(f"{name} {shape}" for name, shape in shapes.items())
+    choices = choices or "none (tables are not read)"
     if key is not None:
         raise ChoiceError(f"has no array {key!r} for {{option}}; its arrays are: {choices}")
-    if not names:
+    if not any(len(shape) > 1 for shape in shapes.values()):
         raise ChoiceError(f"has no array of two or more axes; its arrays are: {choices}")
     raise ChoiceError(f"has several arrays; choose one with {{option}}: {choices}")
+
+
+def _pick(shapes: Shapes, load: Callable[[str], Any], key: str | None) -> Stored:
+    """Several arrays are stacked along a new first axis."""
+    names = _choose(shapes, key)
+    array = np.asarray(load(names[0])) if len(names) == 1 else np.stack([load(n) for n in names])
+    lists = [name for name in shapes if sum(size > 1 for size in shapes[name]) == 1]
+    grids = [n for n in lists if WAVELENGTH_NAME.fullmatch(n) and max(shapes[n]) in array.shape]
+    return Stored(array, {}, np.ravel(load(grids[0])) if len(grids) == 1 else None)
+
+
+def _pick_loaded(arrays: Mapping[str, Any], key: str | None) -> Stored:
+    numeric = {name: v for name, v in arrays.items() if np.asarray(v).dtype.kind in "biufc"}
+    return _pick({name: np.shape(v) for name, v in numeric.items()}, numeric.__getitem__, key)
+
+
+def _only(stored: Stored, key: str | None) -> Stored:
+    if key is not None:
+        raise ChoiceError("holds one unnamed array; leave out {option}")
+    return stored
 
 
 def _stored_shape(archive: ZipFile, name: str) -> tuple[int, ...]:
@@ -49,52 +79,96 @@ def _stored_shape(archive: ZipFile, name: str) -> tuple[int, ...]:
         return (npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0)(file)[0]
 
 
-def _read_numpy(path: Path, key: str | None) -> tuple[NDArray[Any], Header]:
+def _read_numpy(path: Path, key: str | None) -> Stored:
     with path.open("rb") as file:
         # NumPy takes anything else for a pickle, and would suggest loading it as one.
         if not file.read(6).startswith((npy.MAGIC_PREFIX, b"PK")):
             raise ValueError("it is not in NumPy's format")
     stored = np.load(path, mmap_mode="r", allow_pickle=False)
     if isinstance(stored, np.ndarray):
-        if key is not None:
-            raise ChoiceError("holds one unnamed array; leave out {option}")
-        return stored, {}
+        return _only(Stored(stored, {}), key)
     with stored:
-        shapes = {name: _stored_shape(stored.zip, name) for name in stored.files}
-        return np.asarray(stored[_choose(shapes, key)]), {}
+        return _pick({name: _stored_shape(stored.zip, name) for name in stored}, stored.get, key)
 
 
-def _read_cards(header: Any) -> Header:
-    from astropy.io.fits import VerifyError
-
-    cards = {}
-    for card in header.cards:
-        with suppress(VerifyError):
-            cards[card.keyword] = card.value
-    return cards
-
-
-@contextmanager
-def _open_fits(path: Path, **options: Any) -> Iterator[Any]:
-    from astropy.io import fits
-
-    with _WARNING_FILTERS, warnings.catch_warnings():
-        # Many instruments' headers break the standard harmlessly; a short file is not harmless.
-        warnings.simplefilter("ignore")
-        warnings.filterwarnings("error", "File may have been truncated")
-        with fits.open(path, **options) as hdus:
-            yield hdus
-
-
-def _read_fits(path: Path, key: str | None, with_header: bool) -> tuple[NDArray[Any], Header]:
-    # astropy cannot put the NaN of a BLANK in bytes that it has taken for signed.
-    with _open_fits(path, uint=not with_header) as hdus:
+def _read_fits(path: Path, key: str | None) -> Stored:
+    # astropy cannot put the NaN of a BLANK in integers that it has taken for another sign.
+    with open_fits(path, uint=False) as hdus:
+        first = read_cards(hdus[0].header)
         images = {str(i): hdu for i, hdu in enumerate(hdus) if hdu.is_image and hdu.shape}
-        named = [i for i, hdu in images.items() if hdu.name.upper() == str(key).upper()]
-        shapes = {number: hdu.shape for number, hdu in images.items()}
-        hdu = images[_choose(shapes, named[0] if len(named) == 1 else key)]
-        header = _read_cards(hdus[0].header) | _read_cards(hdu.header) if with_header else {}
-        return np.asarray(hdu.data), header
+        titles = {i: str(first.get(f"TDESC{i}", hdu.name)) for i, hdu in images.items()}
+        if "NWIN" in first:  # IRIS, whose windows are followed by other data
+            images = {i: hdu for i, hdu in images.items() if f"TDESC{i}" in first}
+        named = [i for i in images if titles[i].casefold() == str(key).casefold()]
+        shapes = {i: hdu.shape for i, hdu in images.items()}
+        try:
+            numbers = _choose(shapes, named[0] if len(named) == 1 else key)
+        except ChoiceError as error:
+            legend = ", ".join(
+                f"{i} is {titles[i]}" for i in images if titles[i] not in ("", "PRIMARY")
+            )
+            raise ChoiceError(f"{error}; {legend}" if legend else error) from None
+        header = first | read_cards(images[numbers[0]].header)
+        stored = _pick(shapes, lambda number: images[number].data, ",".join(numbers))
+        grids = [
+            hdu for i, hdu in images.items()
+            if len(shapes[i]) == 1 and shapes[i][0] in stored.array.shape
+            and (titles[i] == "" or WAVELENGTH_NAME.fullmatch(titles[i]))
+        ]  # fmt: skip
+        return Stored(stored.array, header, np.array(grids[0].data) if len(grids) == 1 else None)
+
+
+def _read_hdf5(path: Path, key: str | None) -> Stored:
+    try:
+        import h5py
+    except ImportError:
+        raise ValueError("HDF5 files need h5py: pip install h5py") from None
+
+    def load(name: str) -> Any:
+        data = file[name]
+        if (offset := data.id.get_offset()) is None or data.dtype.kind not in "iuf":
+            return data[()]
+        return np.memmap(path, data.dtype, "r", offset, data.shape)
+
+    with h5py.File(path, "r") as file:
+        names: list[str] = []
+        file.visit(names.append)
+        shapes = {name: file[name].shape for name in names if getattr(file[name], "shape", None)}
+        return _pick(shapes, load, key)
+
+
+def _read_idl(path: Path, key: str | None) -> Stored:
+    from scipy.io import readsav
+
+    return _pick_loaded(readsav(str(path), python_dict=True), key)
+
+
+def _read_matlab(path: Path, key: str | None) -> Stored:
+    from scipy.io import loadmat, matlab
+
+    if matlab.matfile_version(str(path))[0] < 2:
+        return _pick_loaded(loadmat(path), key)
+    stored = _read_hdf5(path, key)
+    return stored._replace(array=stored.array.T)  # to MATLAB's own order
+
+
+def _read_text(path: Path, key: str | None) -> Stored:
+    table = read_numbers(path)
+    return _only(Stored(table.values, {"COLUMNS": table.names}, None, table.notes), key)
+
+
+READERS = {
+    _read_numpy: (".npy", ".npz"),
+    _read_fits: (".fits", ".fit", ".fts", ".fz", ".fits.gz", ".fit.gz", ".fts.gz"),
+    _read_hdf5: (".h5", ".hdf5", ".hdf"),
+    _read_idl: (".sav", ".save", ".idl"),
+    _read_matlab: (".mat",),
+    _read_text: (".txt", ".csv", ".tsv", ".dat", ".per"),
+}
+
+
+def reader_for(path: Path) -> Callable[[Path, str | None], Stored] | None:
+    return next((read for read, ends in READERS.items() if path.name.lower().endswith(ends)), None)
 
 
 def _require_file(path: Path) -> None:
@@ -102,28 +176,18 @@ def _require_file(path: Path) -> None:
         raise ValueError(f"{path} is {'a folder' if path.is_dir() else 'missing: no such file'}")
 
 
-def _read(path: Path, key: str | None, with_header: bool) -> tuple[NDArray[Any], Header]:
-    name = path.name.lower()
+def read_stored(path: Path, key: str | None = None, option: str = "--key") -> Stored:
+    """`key` is an array's name, or a FITS extension's name or number. `option` gives it."""
     _require_file(path)
-    if not name.endswith(NUMPY_SUFFIXES + FITS_SUFFIXES):
-        raise ValueError(f"{path} is not a kind of file that fastid reads: .npy, .npz or .fits")
+    if (read := reader_for(path)) is None:
+        kinds = ", ".join(ends[0] for ends in READERS.values())
+        raise ValueError(f"{path} is not a kind of file that fastid reads: {kinds} and the like")
     try:
-        if name.endswith(NUMPY_SUFFIXES):
-            return _read_numpy(path, key)
-        return _read_fits(path, key, with_header)
+        return read(path, key)
     except ChoiceError as error:
-        option = "FILE[NAME]" if with_header else "--key"
         raise ValueError(f"{path} {str(error).replace('{option}', option)}") from None
     except Exception as error:  # the libraries report a damaged file in a dozen ways
         raise ValueError(f"cannot read {path}: {error}") from error
-
-
-def read_array(path: Path, key: str | None = None) -> NDArray[Any]:
-    """The array, memory-mapped where the format allows.
-
-    `key` is a name in an .npz file, or the name or number of a FITS extension.
-    """
-    return _read(path, key, False)[0]
 
 
 def split_key(path: Path) -> tuple[Path, str | None]:
@@ -134,7 +198,7 @@ def split_key(path: Path) -> tuple[Path, str | None]:
 
 def read_image(path: Path) -> tuple[NDArray[Any], Header]:
     """The array, less any leading axes of one entry, and its header. The name may hold a key."""
-    array, header = _read(*split_key(path), True)
+    array, header, *_ = read_stored(*split_key(path), "FILE[NAME]")
     while array.ndim > 2 and len(array) == 1:
         array = array[0]
     return array, header
@@ -145,18 +209,3 @@ def hash_file(path: Path) -> str:
     _require_file(path := split_key(path)[0])
     with path.open("rb") as file:
         return file_digest(file, "sha256").hexdigest()
-
-
-def read_tables(path: Path, names: Sequence[str]) -> tuple[Header, list[list[dict[str, Any]]]]:
-    """A FITS file's first header, and the rows of the named tables."""
-
-    def rows(data: Any) -> list[dict[str, Any]]:
-        columns = [np.array(data[name]) for name in data.names]
-        values = (column.tolist() if column.ndim == 1 else column for column in columns)
-        return [dict(zip(data.names, row, strict=True)) for row in zip(*values, strict=True)]
-
-    try:
-        with _open_fits(path) as hdus:
-            return _read_cards(hdus[0].header), [rows(hdus[name].data) for name in names]
-    except Exception as error:
-        raise ValueError(f"cannot read {path}: {error}") from error

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .arrays import read_stored
+
 FORMAT_VERSION = 1
 DRAFT_PREFIX = ".fastid-draft-"
 MAP_SUFFIXES = (".fits", ".fit", ".fts")
@@ -123,3 +125,16 @@ def maps_as_fits(
     for name, table in tables.items():
         hdus.append(fits.BinTableHDU(table.as_array(), name=name))
     return hdus
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Any], overwrite: bool) -> None:
+    check_writable(path, [".npz"], overwrite)
+    write_atomically(path, lambda draft: np.savez(draft, format_version=FORMAT_VERSION, **arrays))
+
+
+def read_arrays(path: Path, names: Sequence[str]) -> list[NDArray[Any]]:
+    """From a file of `write_arrays`."""
+    version = read_stored(path, "format_version", "a file of fastid's").array
+    if version != FORMAT_VERSION:
+        raise ValueError(f"{path} has format version {version}; it needs a newer fastid")
+    return [read_stored(path, name, "a file of this kind").array for name in names]

@@ -16,7 +16,16 @@ IsHeader = Callable[[Iterable[str]], bool]
 Cells = tuple[list[str], dict[int, list[str]]]
 
 
-def _split(lines: list[str], separator: str) -> Any:
+def read_lines(path: Path, most_bytes: int) -> list[str]:
+    if path.stat().st_size > most_bytes:
+        raise ValueError(f"it is larger than the limit for text, {most_bytes >> 20} MiB")
+    try:
+        return [line + "\n" for line in path.read_text("utf-8-sig").split("\n")]
+    except UnicodeError:
+        raise ValueError("it is not UTF-8 text; save it as CSV (UTF-8)") from None
+
+
+def split_lines(lines: list[str], separator: str) -> Any:
     if separator == " ":
         lines = [line.replace("\t", " ").strip(" \n") + "\n" for line in lines]
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
@@ -24,7 +33,8 @@ def _split(lines: list[str], separator: str) -> Any:
 
 def _cells(line: str, separator: str) -> list[str]:
     return [
-        cell.strip() for cell in next(_split([line[:10_000].removeprefix("# ")], separator), [])
+        cell.strip()
+        for cell in next(split_lines([line[:10_000].removeprefix("# ")], separator), [])
     ]
 
 
@@ -51,7 +61,7 @@ def _plain(cells: list[str]) -> str:
 
 def _read_rows(lines: list[str], first: int, separator: str, is_header: IsHeader) -> Cells:
     header = _cells(lines[first], separator)
-    reader, rows, ended = _split([*lines[first + 1 :], END], separator), {}, 0
+    reader, rows, ended = split_lines([*lines[first + 1 :], END], separator), {}, 0
     for raw in reader:
         number, ended = first + ended + 2, reader.line_num
         cells = [cell.strip() for cell in raw]
@@ -81,15 +91,12 @@ def read_cells(path: Path, is_header: IsHeader, needed: str) -> Cells:
 
     Lines above the header, empty rows, rules, comments and repeats of the header are skipped.
     """
-    if not path.is_file() or path.stat().st_size > MOST_BYTES:
-        cause = f"larger than {MOST_BYTES >> 20} MiB" if path.is_file() else "not a file"
-        raise ValueError(f"the table {path} is {cause}")
+    if not path.is_file():
+        raise ValueError(f"the table {path} is not a file")
     try:
-        lines = [line + "\n" for line in path.read_text("utf-8-sig").split("\n")]
+        lines = read_lines(path, MOST_BYTES)
         if (start := _find_header(lines, is_header)) is None:
             raise ValueError(f"no line of it is a header with the columns {needed}")
         return _read_rows(lines, *start, is_header)
-    except UnicodeError:
-        raise ValueError(f"{path} is not UTF-8 text; save it as CSV (UTF-8)") from None
     except (csv.Error, ValueError) as error:
         raise ValueError(f"cannot read {path}: {error}") from None

@@ -1,7 +1,16 @@
 """Pictures of plain arrays. Importing this loads matplotlib."""
 
 from .correlation import draw_correlations, draw_matrix, draw_partial_matrices
-from .dimension import draw_curve, draw_growth, draw_local, draw_shares, mark_estimate, new_figure
+from .dimension import (
+    draw_curve,
+    draw_curves,
+    draw_growth,
+    draw_local,
+    draw_shares,
+    grid_figure,
+    mark_estimate,
+    new_figure,
+)
 from .region import RegionMaps, draw_regions
 from .survey import Panel, Series, draw_canonical, draw_center_patches, draw_panels
 
@@ -13,6 +22,7 @@ __all__ = [
     "draw_center_patches",
     "draw_correlations",
     "draw_curve",
+    "draw_curves",
     "draw_growth",
     "draw_local",
     "draw_matrix",
@@ -20,6 +30,7 @@ __all__ = [
     "draw_partial_matrices",
     "draw_regions",
     "draw_shares",
+    "grid_figure",
     "mark_estimate",
     "new_figure",
 ]

@@ -1,5 +1,6 @@
 """Dimension against k and from place to place, and the fits behind it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -46,13 +47,30 @@ def draw_curve(
     prefix = f"{label}, " if label else ""
     (line,) = ax.plot(k, direct, label=f"{prefix}direct average (eq. 4)")
     ax.plot(k, inverse, "--", color=line.get_color(), label=f"{prefix}inverse average (eq. 5)")
+    return _against_k(ax)
+
+
+def draw_curves(curves: Mapping[str, Any], legend: str, ax: Axes | None = None) -> Axes:
+    """Each is k and the dimension. Their labels are taken as text."""
+    ax = axes_or_new(ax)
+    lines = [ax.plot(k, dimension)[0] for k, dimension in curves.values()]
+    box = _against_k(ax, False).legend(
+        lines, list(curves), title=legend, frameon=False, fontsize="small"
+    )
+    for text in box.get_texts():
+        text.set_parse_math(False)
+    return ax
+
+
+def _against_k(ax: Axes, with_legend: bool = True) -> Axes:
     ax.set(xscale="log", xlabel="Neighbours, k", ylabel="Estimated dimension")
     ax.set_ylim(0, 1.15 * ax.dataLim.y1)
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if ax.dataLim.x1 < 500 else (1,)))
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     ax.xaxis.set_minor_formatter(NullFormatter())
     ax.grid(alpha=0.3)
-    ax.legend(frameon=False)
+    if with_legend:
+        ax.legend(frameon=False)
     return ax
 
 

@@ -6,16 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .lines import Line
+from .lines import LIGHT_SPEED, LORENTZ_UNIT, Line, in_unit
+from .transfer import propagation, solve, unpolarised
 
-LIGHT_SPEED = 299_792.458  # km/s
-LORENTZ_UNIT = 4.6686e-13  # angstrom of shift per gauss, per angstrom squared of wavelength
 UNITS = ("G", "deg", "deg", "km/s", "Angstrom", "", "", "", "")  # of the nine parameters
 VALUES_PER_BLOCK = 1 << 15  # keeps the temporaries in cache, and memory near the output's size
-
-
-def _in_unit(value: Any, unit: str) -> NDArray[np.float64]:
-    return np.asarray(value.to_value(unit) if hasattr(value, "to_value") else value, np.float64)
 
 
 def _stokes(
@@ -26,7 +21,7 @@ def _stokes(
     field, inclination, azimuth, velocity, width, damping, eta0, s0, s1 = atmospheres[..., None]
     reference = next(iter(lines)).wavelength
     # Absorption is the real part of each profile, and dispersion the imaginary.
-    red, pi, blue = profiles = np.zeros((3, len(field), len(wavelengths)), complex)
+    profiles = np.zeros((3, len(field), len(wavelengths)), complex)
     for line, opacity in lines.items():
         line_width = width * line.wavelength / reference
         offset = wavelengths - line.wavelength * (1 + velocity / LIGHT_SPEED)
@@ -36,19 +31,10 @@ def _stokes(
                 reduced = (offset - shift * splitting) / line_width + 1j * damping
                 profile += opacity * strength * eta0 / 2 * wofz(reduced)
 
-    cosine, twice_azimuth = np.cos(np.radians(inclination)), np.radians(2 * azimuth)
-    sigma = (blue + red) / 2
-    linear = (pi - sigma) * (1 - cosine**2)
-    vector = np.stack(
-        [linear * np.cos(twice_azimuth), linear * np.sin(twice_azimuth), (red - blue) * cosine]
-    )
-    eta, rho = vector.real, vector.imag
-    eta_i = 1 + linear.real + 2 * sigma.real
-    overlap, rho_squared = (eta * rho).sum(axis=0), (rho**2).sum(axis=0)
-    weight = s1 / (eta_i**2 * (eta_i**2 - (eta**2).sum(axis=0) + rho_squared) - overlap**2)
-    intensity = s0 + weight * eta_i * (eta_i**2 + rho_squared)
-    polarised = -weight * (eta_i**2 * eta + eta_i * np.cross(rho, eta, axis=0) + overlap * rho)
-    return np.stack([intensity, *polarised], axis=1)
+    eta_i, vector = propagation(profiles, inclination, azimuth)
+    stokes = solve(1 + eta_i, vector, unpolarised(s1, vector))
+    stokes[0] += s0
+    return stokes.swapaxes(0, 1)
 
 
 def milne_eddington(
@@ -81,12 +67,12 @@ def milne_eddington(
     eta0 : ratio of line to continuum opacity
     s0, s1 : the source function is s0 + s1 * tau, so the continuum is s0 + s1
     """
-    grid = np.atleast_1d(_in_unit(wavelengths, "Angstrom"))
+    grid = np.atleast_1d(in_unit(wavelengths, "Angstrom"))
     if not isinstance(lines, Line | Mapping):
         raise ValueError("lines must be a Line, or a dict from lines to their relative opacities")
     opacities = {lines: 1.0} if isinstance(lines, Line) else lines
     given = (field, inclination, azimuth, velocity, doppler_width, damping, eta0, s0, s1)
-    atmospheres = np.array(np.broadcast_arrays(*map(_in_unit, given, UNITS)))
+    atmospheres = np.array(np.broadcast_arrays(*map(in_unit, given, UNITS)))
     if grid.ndim != 1 or not grid.size or not opacities:
         raise ValueError("synthesis needs a 1-D array of wavelengths and at least one line")
     if not (np.isfinite(atmospheres).all() and np.isfinite(grid).all()):

@@ -3,7 +3,7 @@ import pytest
 from astropy.io import fits
 from numpy.testing import assert_array_equal
 
-from fastid.io import read_array, write_atomically
+from fastid.io import read_stored, write_atomically
 
 ARRAY = np.arange(6000.0).reshape(200, 30)
 
@@ -28,7 +28,7 @@ def files(tmp_path):
     ],
 )  # fmt: skip
 def test_reads(tmp_path, name, key):
-    assert_array_equal(read_array(tmp_path / name, key), ARRAY)
+    assert_array_equal(read_stored(tmp_path / name, key).array, ARRAY)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_reads(tmp_path, name, key):
 )
 def test_names_what_is_wrong(tmp_path, name, key, cause):
     with pytest.raises(ValueError, match=cause):
-        read_array(tmp_path / name, key)
+        read_stored(tmp_path / name, key)
 
 
 @pytest.mark.parametrize("name", ["one.npy", "one.npz", "one.FITS", "one.fits.gz"])
@@ -56,7 +56,7 @@ def test_damaged_files(tmp_path, name, damage):
     path = tmp_path / name
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(ValueError, match=name):
-        read_array(path)
+        read_stored(path)
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):
