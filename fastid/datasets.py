@@ -122,7 +122,13 @@ class StokesProfiles(NamedTuple):
 
 
 def stokes_profiles(
-    n_samples: int, *, n_wavelengths: int = 180, noise: float = 0, rng: Seed = None
+    n_samples: int,
+    *,
+    n_wavelengths: int = 180,
+    wavelengths: ArrayLike | None = None,
+    most_field: float = 2500,
+    noise: float = 0,
+    rng: Seed = None,
 ) -> StokesProfiles:
     """Milne-Eddington profiles of Fe I 6301.5 and 6302.5 A, from nine random parameters.
 
@@ -132,7 +138,7 @@ def stokes_profiles(
     rng = np.random.default_rng(rng)
     whole_number("n_samples", n_samples, 1)
     parameters = {
-        "field": rng.uniform(0, 2500, n_samples),
+        "field": rng.uniform(0, most_field, n_samples),
         "inclination": np.degrees(np.arccos(rng.uniform(-1, 1, n_samples))),
         "azimuth": rng.uniform(0, 180, n_samples),
         "velocity": rng.uniform(-2, 2, n_samples),
@@ -142,7 +148,8 @@ def stokes_profiles(
         "s0": rng.uniform(0.1, 0.4, n_samples),
         "s1": rng.uniform(0.55, 0.9, n_samples),
     }
-    wavelengths = np.linspace(6300.9, 6303.1, n_wavelengths)
+    usual = np.linspace(6300.9, 6303.1, n_wavelengths)
+    wavelengths = usual if wavelengths is None else np.asarray(wavelengths, np.float64)
     stokes = milne_eddington(wavelengths, {FE_6301: 1.0, FE_6302: 0.36}, **parameters)
     stokes /= (parameters["s0"] + parameters["s1"])[:, None, None]
     return StokesProfiles(_embed(stokes, None, noise, rng), wavelengths, parameters)

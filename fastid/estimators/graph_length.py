@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 LARGEST_GAMMA = 8
-UNSTEADY = 0.05  # a relative error below this shows that no row has done harm
+UNSTEADY = 0.05  # of the relative error: below it, a long tail such as a Gaussian's does no harm
 MOST_REPLICATES = 10**7
 
 
@@ -133,7 +133,7 @@ def graph_length(
             "edges do not shorten as the sample grows, so no dimension fits: the neighbours are "
             "tied, an outlier dominates, or the subsamples are too few or too small"
         )
-    unsteady = found["stderr"] > UNSTEADY * found["dimension"]
+    unsteady = max(found["stderr"] / found["dimension"], found["largest_share"] / 2) > UNSTEADY
     rows.warn(found["tied_share"], largest_share=found["largest_share"] * unsteady)
     return GraphLengthEstimate(
         **rows.counts(),

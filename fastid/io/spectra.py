@@ -59,6 +59,9 @@ def _split_table(stored: Stored, path: Path, axis: int | None) -> Stored:
     if counts and axis != 0 and np.all(np.diff(table[1:, 0]) == 1):
         notes.append("left out the first column, which numbers the rows")
         table, names = table[:, 1:], names and names[1:]
+    if is_text and table.shape[1] > 2 and table[0, 0] in (0, 1) and np.all(np.diff(table[0]) == 1):
+        notes.append("left out the first row, which numbers the columns")
+        table = table[1:]
     some = table[1:1000] if axis != 0 else table[:0]
     if len(some) and _is_grid(table[0], some):
         return Stored(table[1:], {}, table[0], (*notes, "took the first row for wavelengths"))

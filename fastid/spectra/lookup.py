@@ -62,7 +62,7 @@ class Database:
             n_components = (
                 int(np.searchsorted(variances.cumsum(), KEPT_VARIANCE * variances.sum())) + 1
             )
-        axes = axes[:, : whole_number("n_components", n_components, 1, len(axes))]
+        axes = axes[:, : whole_number("n_components", n_components, 1, len(axes))].copy()
         self._prepare(mean.reshape(values.shape[1:]), axes, factors, spectra.wavelengths)
         self._fill(self.project(values), table)
 

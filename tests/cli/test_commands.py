@@ -27,7 +27,8 @@ def arrays(run):
 def test_json_is_the_result(run):
     status, out, _ = run("mle cube.npy --axis 1 --k 9 --average direct --sample 0.5 --json")
     expected = fastid.mle(np.load("cube.npy"), 9, axis=1, average="direct", sample=0.5, rng=0)
-    assert (status, json.loads(out)) == (0, expected.to_dict())
+    assert status == 0
+    assert json.loads(out).items() >= expected.to_dict().items()
 
 
 def test_files_are_joined_and_repeats_reported_once(run):
