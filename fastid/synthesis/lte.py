@@ -1,13 +1,10 @@
 """Stokes profiles in local thermodynamic equilibrium, at disc centre."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._ext.job import default_threads
-from ..options import thread_count
 from .atmosphere import Atmosphere, hsra
 from .lines import LIGHT_SPEED, Line, in_unit
 from .opacity import SHORTEST_WAVELENGTH, Gas, planck
@@ -56,7 +53,7 @@ def _emerge(
 
     def profiles(field: Array, *qs: int) -> list[Array]:
         each = (
-            lines[line](opacity / reference, width, damping, velocity, field, qs)
+            lines[line](opacity / reference, width, damping, velocity, field, qs, real=len(qs) < 3)
             for line, (opacity, width, damping) in shapes.items()
         )
         return [sum(parts[1:], parts[0]) for parts in zip(*each, strict=True)]
@@ -72,11 +69,11 @@ def _emerge(
         eta_i, vector = propagation(halves, inclination, azimuth)
         stokes = integrate(tau, source, continuum + eta_i, vector)
     else:  # I + V and I - V do not mix
-        plus, minus = (scalar(profile.real) for profile in profiles(field, -1, 1))
+        plus, minus = (scalar(profile) for profile in profiles(field, -1, 1))
         stokes = np.stack([(plus + minus) / 2, 0 * plus, 0 * plus, (plus - minus) / 2])
     if (filling < 1).any():
         stokes *= filling[:, None]
-        stokes[0] += (1 - filling[:, None]) * scalar(profiles(0 * field, 0)[0].real)
+        stokes[0] += (1 - filling[:, None]) * scalar(profiles(0 * field, 0)[0])
     return stokes.swapaxes(0, 1)
 
 
@@ -95,7 +92,6 @@ def lte(
     *,
     filling_factor: ArrayLike = 1,
     macroturbulence: ArrayLike = 0,
-    n_threads: int | None = None,
 ) -> Array:
     """Stokes I, Q, U and V over the HSRA's continuum, shaped (..., 4, wavelengths).
 
@@ -132,12 +128,8 @@ def lte(
     quiet_tau, quiet = _as_layers(hsra())
     continuum = _emerge(centre, quiet_tau, quiet[..., None], {}, filling).item()
     stokes, block = np.empty((len(filling), 4, len(grid))), max(VALUES_PER_BLOCK // len(grid), 1)
-
-    def fill(first: int) -> None:
+    for first in range(0, len(stokes), block):
         part = slice(first, first + block)
         found = _emerge(centre, tau, layers[..., part], profiles, filling[part])
         stokes[part] = (_broaden(found, grid, speeds[part]) if speeds.any() else found) / continuum
-
-    with ThreadPoolExecutor(thread_count(n_threads) or default_threads()) as threads:
-        list(threads.map(fill, range(0, len(stokes), block)))
     return stokes.reshape(*shape, 4, len(grid))

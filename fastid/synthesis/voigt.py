@@ -42,17 +42,22 @@ class PatternProfiles:
         cotangent = np.pi / period / np.tan(np.pi * x / period)
         wings = np.array([cotangent - 1 / x, 1 / x**2 - cotangent**2 - (np.pi / period) ** 2])
         self._basis = np.vstack([waves, -1j / np.sqrt(np.pi) * wings]).astype(np.complex64)
+        self._real_basis = np.stack([self._basis.real, -self._basis.imag], 1).reshape(
+            -1, len(offsets)
+        )
 
         fields = np.linspace(
             0, max(most_field, 1), int(splitting * frequencies[-1] / PHASE_STEP) + 2
         )
         self._field_step, self._tables = fields[1], {}
         for q in (-1, 0, 1):
-            patterns = [line.components(q, field) for field in fields]
-            table = np.array(
-                [np.r_[s @ np.exp(-1j * np.outer(x, frequencies)), 1, -s @ x] for x, s in patterns]
-            ).astype(np.complex64)
+            table = np.array([self._transform(*line.components(q, field)) for field in fields])
             self._tables[q] = table, np.diff(table, axis=0, append=table[-1:])
+
+    def _transform(self, shifts: Array, strengths: Array) -> Array:
+        phases = np.outer(shifts.astype(np.float32), self._frequencies)
+        waves = strengths @ np.cos(phases) - 1j * (strengths @ np.sin(phases))
+        return np.asarray(np.r_[waves, 1, -strengths @ shifts], np.complex64)
 
     def __call__(
         self,
@@ -62,8 +67,9 @@ class PatternProfiles:
         velocity: Array,
         field: Array,
         qs: tuple[int, ...],
+        real: bool = False,
     ) -> list[Array]:
-        """Opacity times the sum of Faddeeva functions for each q, with wavelength last."""
+        """Opacity times the sum of Faddeeva functions for each q, or only its real part."""
         t, shifts = self._frequencies, self._line.wavelength / LIGHT_SPEED * velocity
         columns = opacity * width, damping * width, shifts, width / 2
         area, damping, shift, reduced = np.array(columns, np.float32).reshape(4, -1, 1)
@@ -75,10 +81,14 @@ class PatternProfiles:
         share, profiles = (places - below).astype(np.float32)[:, None], []
         for q in qs:
             table, steps = self._tables[q]
-            terms = table[below]
             if field.any():
-                terms += steps[below] * share
-            terms *= common
+                terms = steps[below]
+                terms.view(np.float32)[...] *= share
+                terms += table[below]
+                terms *= common
+            else:
+                terms = common * table[0]
             terms[:, -1:] += 1j * damping - shift
-            profiles.append((terms @ self._basis * area).reshape(*opacity.shape, -1))
+            sums = terms.view(np.float32) @ self._real_basis if real else terms @ self._basis
+            profiles.append((sums * area).reshape(*opacity.shape, -1))
         return profiles

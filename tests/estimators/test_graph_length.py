@@ -53,6 +53,7 @@ def test_matches_the_reference(method, k, gamma, n_features, instruction_set):
         (datasets.sphere, [1.00, 2.01, 3.01, 4.92, 7.41, 10.66]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:one far row")
 def test_bias_on_known_manifolds(make, expected):
     found = [
         np.mean([graph_length(make(2000, m, rng=seed)).dimension for seed in range(10)])

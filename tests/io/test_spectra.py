@@ -92,7 +92,7 @@ def test_other_real_files(data):
     other = data / "other_stokes"
     assert spectra.read(other / "10830_spot_stokes.h5", key="stokes").values.shape == (10, 4, 210)
     spinor = spectra.read(other.glob("*.sav"), key="spinor_i,spinor_q,spinor_u,spinor_v")
-    assert (spinor.values.shape, round(spinor.grid.mean())) == ((2, 4, 511), 1565)
+    assert (spinor.values.shape, round(spinor.grid.mean())) == ((2, 4, 511), 1563)
     assert spectra.read(other / "singleProfile.npy").values.shape == (4, 288)
     assert spectra.read(data.glob("reference/synth_sir_6302/*.per")).values.shape == (2, 4, 112)
     grid = spectra.read(

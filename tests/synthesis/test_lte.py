@@ -95,13 +95,13 @@ def test_published_opacities_and_line_depths():
     )
 
 
-def test_the_vertical_shortcut_filling_and_threads():
+def test_the_vertical_shortcut_and_the_filling_factor():
     settings = {"field": [300, 1200], "velocity_gradient": 0.3}
     vertical = lte(GRID, PAIR, hsra(**settings))
     np.testing.assert_allclose(
         lte(GRID, PAIR, hsra(**settings, inclination=0.01)), vertical, atol=6e-3
     )
-    mixed = lte(GRID, PAIR, hsra(**settings), filling_factor=0.25, n_threads=1)
+    mixed = lte(GRID, PAIR, hsra(**settings), filling_factor=0.25)
     quiet = lte(GRID, PAIR, hsra(velocity_gradient=0.3))
     np.testing.assert_allclose(mixed, 0.25 * vertical + 0.75 * quiet, atol=1e-4)
     assert vertical[1, 3, 76] > 0.1  # the blue lobe
