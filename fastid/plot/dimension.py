@@ -55,7 +55,7 @@ def draw_curves(curves: Mapping[str, Any], legend: str, ax: Axes | None = None) 
     ax = axes_or_new(ax)
     lines = [ax.plot(k, dimension)[0] for k, dimension in curves.values()]
     box = _against_k(ax, False).legend(
-        lines, list(curves), title=legend, frameon=False, fontsize="small"
+        lines, list(curves), title=legend, framealpha=0.9, fontsize="small"
     )
     for text in box.get_texts():
         text.set_parse_math(False)
