@@ -12,8 +12,12 @@ from .tables import read_lines, split_lines
 MOST_BYTES = 1 << 30
 MISSING = {"", "-", "--", "na", "n/a", "#n/a", "null", "none"}
 SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median)\W*", re.IGNORECASE)
+COMMENT = re.compile(r"\s*([%!]|#(?!N/A|[A-Z/0]+[!?]))")  # but not a spreadsheet's #DIV/0!
+RULE = "\n\t ,;|-=:+`\x1a"
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 FORTRAN = str.maketrans("Dd\N{MINUS SIGN}", "ee-")
+
+Rows = dict[int, list[str]]  # by line number
 
 
 class Numbers(NamedTuple):
@@ -48,7 +52,7 @@ def _find_separator(lines: list[str]) -> str:
     return " "
 
 
-def _convert(rows: dict[int, list[str]], columns: list[int]) -> NDArray[np.float64]:
+def _convert(rows: Rows, columns: list[int]) -> NDArray[np.float64]:
     values, commas, points = np.empty((len(rows), len(columns))), [], False
     for i, (number, row) in enumerate(rows.items()):
         cells = row if len(row) == len(columns) else [row[column] for column in columns]
@@ -71,77 +75,63 @@ def _convert(rows: dict[int, list[str]], columns: list[int]) -> NDArray[np.float
     return values
 
 
-def _name_columns(above: list[list[str]], width: int) -> list[str]:
+def _name_columns(above: list[list[str]], width: int, separator: str) -> list[str]:
     """From the lines above the numbers. R leaves out the name of its first column."""
     for cells in reversed(above):
         cells = cells[1:] if cells[0] == "#" else cells
         if len(cells) in (width, width - 1):
             return [""] * (width - len(cells)) + [cell.strip("# ") for cell in cells]
+    if separator == "," and above and max(width / 2, 2) <= len(above[-1]) <= 0.7 * width:
+        raise ValueError("its rows have more cells than its header; are some commas decimal ones?")
     return []
+
+
+def _first_of_numbers(rows: Rows, typical: list[str]) -> int:
+    """A line with one bad cell still counts, so that it is reported and not taken for a title."""
+    numeric = [i for i, cell in enumerate(typical) if _count_numbers([cell])]
+    for number, row in rows.items() if numeric else ():
+        fits = len(row) > numeric[-1] and all(_number(row[i]) is not None for i in numeric)
+        share = _count_numbers(row) / len(numeric)
+        if share >= 0.75 or (fits and share > 0):
+            return number
+    raise ValueError("it holds no rows of numbers")
+
+
+def _find_labels(rows: Rows, typical: list[str]) -> list[int]:
+    """The columns that have no number in them. Checks that the rows are alike."""
+    width = 1 + max(i for i, cell in enumerate(typical) if cell.strip())
+    for number, row in rows.items():
+        if len(row) < width or "".join(row[len(typical) :]).strip():
+            raise ValueError(
+                f"line {number} has {len(row)} cells, where others have {len(typical)}"
+            )
+        row += [""] * (len(typical) - len(row))
+        del row[len(typical) :]
+    doubtful = [i for i, cell in enumerate(typical) if not _count_numbers([cell])]
+    labels = [i for i in doubtful if not _count_numbers([row[i] for row in rows.values()])]
+    for number, row in rows.items():
+        if any(SUMMARY.fullmatch(row[i].strip()) for i in labels):
+            raise ValueError(f"line {number} sums up the others, and is no sample; delete it")
+    return labels
 
 
 def read_numbers(path: Path) -> Numbers:
     """Titles, a header, comments, empty rows and columns of labels are left out."""
-    lines = {
-        n: s for n, s in enumerate(read_lines(path, MOST_BYTES), 1) if s.strip("\n\t ,;|-=:+`\x1a")
-    }
-    comments = {n for n, line in lines.items() if line.lstrip().startswith(("#", "%", "!"))}
-    separator = _find_separator([line for n, line in lines.items() if n not in comments])
-    rows = {n: next(split_lines([line], separator)) for n, line in lines.items()}
-    body = [n for n in rows if n not in comments]
+    numbered = enumerate(read_lines(path, MOST_BYTES), 1)
+    lines = {number: line for number, line in numbered if line.strip(RULE)}
+    body = [number for number, line in lines.items() if not COMMENT.match(line)]
     if not body:
         raise ValueError("it holds no numbers")
-    some = [rows[n] for n in body[len(body) // 2 :][:9]]
+    separator = _find_separator([lines[number] for number in body])
+    cells = {number: next(split_lines([line], separator)) for number, line in lines.items()}
+    some = [cells[number] for number in body[len(body) // 2 :][:9]]
     typical = sorted(some, key=_count_numbers)[len(some) // 2]
-    least = max(_count_numbers(typical) / 2, 0.5)
-    columns = [
-        i
-        for i in range(len(typical))
-        if 2 * _count_numbers([r[i] for r in some if i < len(r)]) > len(some)
-    ]
-
-    def is_data(row: list[str]) -> bool:
-        fits = len(row) > max(columns, default=-1) and all(
-            _number(row[i]) is not None for i in columns
-        )
-        return _count_numbers(row) > least and (fits or _count_numbers(row) >= 1.5 * least)
-
-    start = next((n for n in body if is_data(rows[n])), None)
-    if start is None or not columns:
-        raise ValueError("it holds no rows of numbers")
-    above = [row for n, row in rows.items() if n < start]
-    data = {n: rows[n] for n in body if n >= start and rows[n] not in above[-3:]}
-    width = (
-        max(i for row in [*some, *data.values()] for i, cell in enumerate(row) if cell.strip()) + 1
-    )
-    for number, row in data.items():
-        if len(row) < width or any(cell.strip() for cell in row[len(typical) :]):
-            raise ValueError(
-                f"line {number} has {len(row)} cells, where others have {len(typical)}"
-            )
-    # A column with any number in it is one of numbers, whatever the rows sampled above held.
-    labels = [
-        i
-        for i in range(width)
-        if i not in columns and not _count_numbers([r[i] for r in data.values()])
-    ]
-    columns = [i for i in range(width) if i not in labels]
-    for number, row in data.items():
-        if any(SUMMARY.fullmatch(row[i].strip()) for i in labels):
-            raise ValueError(f"line {number} sums up the others, and is no sample; delete it")
-    names = _name_columns(above, len(typical))
-    if (
-        separator == ","
-        and not names
-        and any(
-            1 < len(row) <= 0.7 * width
-            for row in above[-1:]
-            if not _count_numbers(row) and len(row) * 2 >= width
-        )
-    ):
-        raise ValueError(
-            "its rows have more cells than its header: are its commas decimal ones too?"
-        )
-    texts = [i + 1 for i in labels if any(row[i].strip() for row in data.values())]
+    start = _first_of_numbers({number: cells[number] for number in body}, typical)
+    above = [row for number, row in cells.items() if number < start]
+    rows = {n: cells[n] for n in body if n >= start and cells[n] not in above[-3:]}
+    labels = _find_labels(rows, typical)
+    columns = [i for i in range(len(typical)) if i not in labels]
+    names = _name_columns(above, len(typical), separator)
+    texts = [i + 1 for i in labels if any(row[i].strip() for row in rows.values())]
     notes = [f"left out the text in column {', '.join(map(str, texts))}"] * bool(texts)
-    return Numbers(_convert(data, columns), tuple(names[i] for i in columns if names), tuple(notes))
+    return Numbers(_convert(rows, columns), tuple(names[i] for i in columns if names), tuple(notes))

@@ -70,6 +70,7 @@ def test_an_unnamed_first_column_of_wavelengths_needs_an_axis(read):
         (text(VALUES) + "1,2,3\n", "line 13 has 3 cells"),
         (text(VALUES).replace(str(VALUES[0, 1]), "oops"), "line 1 has 'oops'"),
         (text(VALUES, ";").replace(str(VALUES[5, 1]), "1,234"), "thousands"),
+        (text(VALUES).replace(str(VALUES[4, 0]), "#DIV/0!"), "line 5 has '#DIV/0!'"),
         (text([["1,500", 2, 3]] * 5, ";"), "thousands"),
         (text([NAMES, *VALUES]).replace(".", ","), "decimal ones"),
         (
