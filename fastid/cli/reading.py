@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from math import prod
 from pathlib import Path
 
+import numpy as np
+
 from .. import spectra
 from ..samples import collected_warnings, warn
 from ..spectra import Spectra
@@ -65,9 +67,20 @@ def read(files: list[Path], options: Namespace) -> Spectra:
     return profiles if options.smooth is None else profiles.smooth(options.smooth)
 
 
+def _nonzero_stokes(profiles: Spectra) -> str:
+    kept = "".join(
+        name
+        for name, part in zip(profiles.stokes, profiles.parts(None), strict=False)
+        if np.fmax.reduce(part, None) or np.fmin.reduce(part, None)
+    )
+    if kept and (zero := [name for name in profiles.stokes if name not in kept]):
+        print(f"fastid: note: left out Stokes {', '.join(zero)}: 0 throughout", file=sys.stderr)
+    return kept or profiles.stokes
+
+
 def stokes_groups(options: Namespace, profiles: Spectra) -> list[str]:
     """Single letters, or letters joined by +. One empty name stands for plain rows."""
-    text = profiles.stokes if options.stokes is None else options.stokes.upper()
+    text = _nonzero_stokes(profiles) if options.stokes is None else options.stokes.upper()
     groups = list(dict.fromkeys(re.findall(r"[^+,](?:\+[^+,])*", text))) or [""]
     for group in groups:
         profiles.parts(group)

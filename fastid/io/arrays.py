@@ -16,7 +16,9 @@ from .numbers import read_numbers
 
 Shapes = Mapping[str, tuple[int, ...]]
 
-WAVELENGTH_NAME = re.compile(r"(.*[/_])?(wav.*|wl|wvl|lambdas?|landas?)", re.IGNORECASE)
+WAVELENGTH_NAME = re.compile(
+    r"(.*[/_])?(wav|waves?|wave_?l(en(gth)?)?s?|wl|wvl|lambdas?|landas?)([\W_]\D*)?", re.IGNORECASE
+)
 
 
 class Stored(NamedTuple):
@@ -24,6 +26,7 @@ class Stored(NamedTuple):
     header: Header
     wavelengths: NDArray[Any] | None = None  # from beside it in the file
     notes: tuple[str, ...] = ()  # on how the file was understood
+    stacked: bool = False  # the first axis is I, Q, U, V, from four arrays
 
 
 class ChoiceError(ValueError):
@@ -40,6 +43,10 @@ def _choose(shapes: Shapes, key: str | None) -> list[str]:
         parts = [key] if key in shapes else [part.strip(" /") for part in key.split(",")]
         names = [part if part in shapes else folded.get(part.casefold(), "") for part in parts]
     if names and all(name in shapes for name in names) and (key is not None or len(names) == 1):
+        if len(names) > 1 and not len(names) == len(set(names)) == 4:
+            raise ChoiceError("needs one name for {option}, or four for I, Q, U and V")
+        if sorted(name[-1].upper() for name in names) == list("IQUV"):
+            names.sort(key=lambda name: name[-1].upper())
         if len({shapes[name] for name in names}) > 1:
             raise ChoiceError(f"has arrays {key} of different shapes, which cannot be stacked")
         return names
@@ -58,7 +65,9 @@ def _pick(shapes: Shapes, load: Callable[[str], Any], key: str | None) -> Stored
     array = np.asarray(load(names[0])) if len(names) == 1 else np.stack([load(n) for n in names])
     lists = [name for name in shapes if sum(size > 1 for size in shapes[name]) == 1]
     grids = [n for n in lists if WAVELENGTH_NAME.fullmatch(n) and max(shapes[n]) in array.shape]
-    return Stored(array, {}, np.ravel(load(grids[0])) if len(grids) == 1 else None)
+    grid = np.ravel(load(grids[0])) if len(grids) == 1 else None
+    is_numeric = grid is not None and grid.dtype.kind in "iuf"
+    return Stored(array, {}, grid if is_numeric else None, stacked=len(names) > 1)
 
 
 def _pick_loaded(arrays: Mapping[str, Any], key: str | None) -> Stored:
@@ -115,7 +124,8 @@ def _read_fits(path: Path, key: str | None) -> Stored:
             if len(shapes[i]) == 1 and shapes[i][0] in stored.array.shape
             and (titles[i] == "" or WAVELENGTH_NAME.fullmatch(titles[i]))
         ]  # fmt: skip
-        return Stored(stored.array, header, np.array(grids[0].data) if len(grids) == 1 else None)
+        grid = np.array(grids[0].data) if len(grids) == 1 else None
+        return stored._replace(header=header, wavelengths=grid)
 
 
 def _read_hdf5(path: Path, key: str | None) -> Stored:
@@ -126,6 +136,9 @@ def _read_hdf5(path: Path, key: str | None) -> Stored:
 
     def load(name: str) -> Any:
         data = file[name]
+        if data.dtype.kind in "iuf" and np.isfinite(fill := data.attrs.get("_FillValue", np.nan)):
+            values = data[()]
+            return np.where(values == fill, np.float32(np.nan), values)
         if (offset := data.id.get_offset()) is None or data.dtype.kind not in "iuf":
             return data[()]
         return np.memmap(path, data.dtype, "r", offset, data.shape)
@@ -149,7 +162,8 @@ def _read_matlab(path: Path, key: str | None) -> Stored:
     if matlab.matfile_version(str(path))[0] < 2:
         return _pick_loaded(loadmat(path), key)
     stored = _read_hdf5(path, key)
-    return stored._replace(array=stored.array.T)  # to MATLAB's own order
+    array = stored.array.T  # to MATLAB's own order
+    return stored._replace(array=np.moveaxis(array, -1, 0) if stored.stacked else array)
 
 
 def _read_text(path: Path, key: str | None) -> Stored:

@@ -33,6 +33,9 @@ def restore_hinode(stored: Array, header: Header) -> Array:
 def header_wavelengths(header: Header, axis: int, size: int) -> Array | None:
     """In angstrom, along FITS's axis of this number."""
     start, step = header.get(f"CRVAL{axis}"), header.get(f"CDELT{axis}")
+    if isinstance(step, int | float):
+        step *= header.get(f"PC{axis}_{axis}", 1)
+    step = header.get(f"CD{axis}_{axis}", step)
     if not isinstance(start, int | float) or not isinstance(step, int | float) or not step:
         return None
     unit = {"nm": 10, "m": 1e10, "um": 1e4}.get(str(header.get(f"CUNIT{axis}")).strip().lower(), 1)

@@ -1,8 +1,9 @@
 """Reads a text table of numbers as spreadsheets and people save it."""
 
 import re
+from itertools import dropwhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,12 +87,33 @@ def _name_columns(above: list[list[str]], width: int, separator: str) -> list[st
     return []
 
 
+def is_monotonic(values: NDArray[Any]) -> bool:
+    steps = np.diff(values.astype(float))
+    return bool((steps > 0).all() or (steps < 0).all())
+
+
+def _is_mixed_header(cells: list[str]) -> bool:
+    """Such as x, y, 6301.0, 6301.1, ...: names, and then numbers in order."""
+    numbers = list(dropwhile(lambda cell: _number(cell) is None, cells))
+    found = np.array(list(map(_number, numbers)), float)
+    return _number(cells[0]) is None and 5 <= len(found) < len(cells) and is_monotonic(found)
+
+
+def _looks_torn(values: NDArray[np.float64]) -> bool:
+    """Whether whole numbers come in pairs of a digit and its decimals."""
+    if values.shape[1] < 4 or values.shape[1] % 2 or np.any(values % 1):
+        return False
+    return bool(np.abs(values[:, ::2]).max() < 10 <= np.median(values[:, 1::2], axis=0).min())
+
+
 def _first_of_numbers(rows: Rows, typical: list[str]) -> int:
     """A line with one bad cell still counts, so that it is reported and not taken for a title."""
     numeric = [i for i, cell in enumerate(typical) if _count_numbers([cell])]
     for number, row in rows.items() if numeric else ():
         fits = len(row) > numeric[-1] and all(_number(row[i]) is not None for i in numeric)
         share = _count_numbers(row) / len(numeric)
+        if _is_mixed_header(row[numeric[0] :] or [""]):
+            continue
         if share >= 0.75 or (fits and share > 0):
             return number
     raise ValueError("it holds no rows of numbers")
@@ -134,4 +156,7 @@ def read_numbers(path: Path) -> Numbers:
     names = _name_columns(above, len(typical), separator)
     texts = [i + 1 for i in labels if any(row[i].strip() for row in rows.values())]
     notes = [f"left out the text in column {', '.join(map(str, texts))}"] * bool(texts)
-    return Numbers(_convert(rows, columns), tuple(names[i] for i in columns if names), tuple(notes))
+    values = _convert(rows, columns)
+    if separator == "," and not names and _looks_torn(values):
+        raise ValueError("every other comma seems to be a decimal one; if not, add a header")
+    return Numbers(values, tuple(names[i] for i in columns if names), tuple(notes))

@@ -1,6 +1,7 @@
 """Works out which axes of a stored array are wavelength and Stokes parameter."""
 
 import re
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,11 +10,15 @@ from numpy.typing import NDArray
 
 from . import instruments
 from .arrays import WAVELENGTH_NAME, Stored, read_stored, reader_for
+from .numbers import is_monotonic
 
 Array = NDArray[Any]
 
 STOKES = "IQUV"
-FEWEST_WAVELENGTHS = 8
+FEWEST_WAVELENGTHS = 6
+POSITION = re.compile(
+    r"([xyij]|pix(el)?|row|col(umn)?|slit|id|index|time)([\W_].*)?", re.IGNORECASE
+)
 
 
 class Profiles(NamedTuple):
@@ -40,21 +45,28 @@ def read_wavelengths(path: Path) -> Array:
 
 
 def _is_grid(line: Array, others: Array) -> bool:
-    """Whether these could only be wavelengths: in even steps, and unlike the other values."""
-    steps = np.diff(line.astype(float))
-    if len(line) < FEWEST_WAVELENGTHS or not np.all(
-        np.abs(steps / (np.median(steps) or np.nan) - 1) < 0.2
-    ):
+    """Whether these could only be wavelengths: in order, and unlike the other values."""
+    if len(line) < FEWEST_WAVELENGTHS or not is_monotonic(line):
         return False
     return bool(
         np.abs(np.nan_to_num(line - others)).mean() > 5 * np.nan_to_num(others).std(axis=0).mean()
     )
 
 
+def _count_positions(names: tuple[str, ...]) -> int:
+    """The columns such as x and y that come before a series such as I0, I1, ..."""
+    count = len(list(takewhile(POSITION.fullmatch, names)))
+    series = {re.sub(r"[\d.,+-]", "", name) for name in names[count:]}
+    return count if len(series) == 1 and len(names) - count >= FEWEST_WAVELENGTHS else 0
+
+
 def _split_table(stored: Stored, path: Path, axis: int | None) -> Stored:
     """Takes an index, or a row or column of wavelengths, off a 2-D array."""
     table, names, notes = stored.array, stored.header.get("COLUMNS"), list(stored.notes)
     is_text = names is not None
+    if names and (count := _count_positions(names)):
+        notes.append(f"left out {', '.join(names[:count])}, which are no features")
+        table, names = table[:, count:], names[count:]
     counts = is_text and min(table.shape) > 1 and len(table) > 3 and table[1, 0] in (0, 1, 2)
     if counts and axis != 0 and np.all(np.diff(table[1:, 0]) == 1):
         notes.append("left out the first column, which numbers the rows")
@@ -62,10 +74,15 @@ def _split_table(stored: Stored, path: Path, axis: int | None) -> Stored:
     if is_text and table.shape[1] > 2 and table[0, 0] in (0, 1) and np.all(np.diff(table[0]) == 1):
         notes.append("left out the first row, which numbers the columns")
         table = table[1:]
+    if names and axis != 0 and all(re.fullmatch(r"\d+([.,]\d*)?", name) for name in names):
+        grid = np.array([name.replace(",", ".") for name in names], float)
+        return Stored(table, {}, grid if grid[0] > 1 else None, tuple(notes))
     some = table[1:1000] if axis != 0 else table[:0]
     if len(some) and _is_grid(table[0], some):
         return Stored(table[1:], {}, table[0], (*notes, "took the first row for wavelengths"))
-    named = bool(names and WAVELENGTH_NAME.match(names[0]) and not WAVELENGTH_NAME.match(names[-1]))
+    named = bool(names) and [
+        i for i, n in enumerate(names or ()) if WAVELENGTH_NAME.fullmatch(n)
+    ] == [0]
     if is_text and table.shape[1] > 1 and (named or _is_grid(table[:, 0], table[:, 1:1000].T)):
         if not named and axis is None:
             raise ValueError(
@@ -85,7 +102,8 @@ def _varies_most_along(array: Array, axis: int) -> bool:
         array[tuple(slice(None, None, size // 40 + 1) for size in array.shape)].astype(float)
     )
     others = [tuple(a for a in range(array.ndim) if a != one) for one in range(array.ndim)]
-    return int(np.argmax([sample.mean(axis=rest).var() for rest in others])) == axis
+    variances = [sample.mean(axis=rest).var() for rest in others]
+    return bool(variances.pop(axis) > 3 * max(variances))
 
 
 def _typed_axes(stored: Stored, kinds: tuple[str, ...]) -> list[int]:
@@ -101,7 +119,9 @@ def _wavelength_axis(stored: Stored, path: Path, fours: list[int], notes: list[s
         return typed[0]
     size = None if stored.wavelengths is None else len(stored.wavelengths)
     if shape.count(size) == 1:
-        return shape.index(size)
+        if (found := shape.index(size)) != n - 1 and not stored.notes:
+            notes.append(f"took axis {found} of {shape}, as long as the wavelengths (--axis)")
+        return found
     if sum(size > 1 for size in shape) <= 2 and (n == 2 or shape[-1] > 1) and path.suffix != ".mat":
         return n - 1
     if len(fours) == 1 and fours[0] >= n - 2 and n > 2:
@@ -151,6 +171,9 @@ def read_profiles(
         raise ValueError(
             f"{path} has {array.dtype} of shape {array.shape}, not rows of real numbers"
         )
+    is_known = instruments.is_hinode(header) or instruments.is_iris(header)
+    if is_known and axis not in (None, -1, array.ndim - 1):
+        raise ValueError(f"{path} has its wavelengths along the last axis; leave out --axis")
     if instruments.is_hinode(header) and array.ndim == 3 and len(array) == len(STOKES):
         notes = ["Hinode SP level 1: undid the int16 wrap-around and the bit shift"]
         if not header.get("CDELT1", 0) > 0:
@@ -159,15 +182,19 @@ def read_profiles(
             )
             header = header | instruments.HINODE_AXIS
         grid = instruments.header_wavelengths(header, 1, array.shape[-1])
-        return Profiles(
-            instruments.restore_hinode(array, header).swapaxes(0, 1), STOKES, grid, tuple(notes)
-        )
+        counts = instruments.restore_hinode(array, header).swapaxes(0, 1)
+        if stokes_axis == "none":
+            return Profiles(counts[..., None, :], "", grid, tuple(notes))
+        return Profiles(counts, STOKES, grid, tuple(notes))
     if instruments.is_iris(header):
         grid = instruments.header_wavelengths(header, 1, array.shape[-1])
         return Profiles(instruments.blank_iris(array)[..., None, :], "", grid, (), has_fill=True)
     if path.suffix.lower() == ".per" and array.shape[1] == 6:  # SIR: line, offset, I, Q, U, V
         return Profiles(array[:, 2:].T, STOKES, None, ())
-    if array.ndim == 2:
+    if stored.stacked:  # the user counts the axes of one of the four arrays
+        axis = axis if axis is None or axis < 0 else axis + 1
+        stokes_axis = "none" if stokes_axis == "none" else 0
+    elif array.ndim == 2:
         stored = _split_table(stored, path, axis)
     notes = list(stored.notes)
     axis, stokes = _find_axes(stored, path, axis, stokes_axis, notes)

@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 
 from ..estimators.mle import MLEEstimate, mle
 from ..estimators.mle_curve import mle_curve
+from ..estimators.neighborhoods import distinct_rows
 from ..neighbors import Index
 from ..options import real_number, whole_number
 from ..samples import collected_warnings
 from .noise import noise_level, some_rows
-from .profiles import Array, Spectra, as_spectra
+from .profiles import Array, as_spectra
 
 DRIVING_SHARE = 1 / 3  # of neighbours' squared distances: see docs/spectra.md
 N_QUERIES = 500
@@ -37,7 +38,7 @@ class Assessment:
     @property
     def verdict(self) -> str:
         if self.noise_share is None:
-            return "unknown: too few rows or columns to measure the noise"
+            return "unknown: too few rows or columns to measure the noise, or it is not white"
         share = f"{self.noise_share:.0%} of the squared distance between neighbours"
         if not self.noise_driven:
             return f"noise does not drive the estimate ({share})"
@@ -52,41 +53,54 @@ class Assessment:
         return f"Assessment(dimension={self.estimate.dimension:.2f}: {self.verdict})"
 
 
-def _noise_of(spectra: Spectra, stokes: str | None, weights: str | ArrayLike) -> float | None:
-    levels = [noise_level(part) for part in spectra.parts(stokes)]
-    if None in levels:
-        return None
-    return float(
-        np.hypot.reduce(np.array(levels) * spectra.weights(stokes, weights), initial=0)
-        / len(levels) ** 0.5
-    )
+def _noise_of(parts: list[Array], weights: Array, given: float | None) -> float | None:
+    """In the joined samples."""
+    if given and given > 3 * (
+        scatter := max(some_rows(p).var(axis=0).mean() for p in parts) ** 0.5
+    ):
+        raise ValueError(
+            f"noise={given:g} is more than the profiles' whole scatter, {scatter:.3g}; give it in "
+            "their unit, after any normalising and smoothing"
+        )
+    levels = [noise_level(part) if given is None else given for part in parts]
+    if None in levels or len(levels) == 1:
+        return None if None in levels else levels[0]
+    return float(np.hypot.reduce(np.array(levels) * weights) / len(levels) ** 0.5)
 
 
 def _sample_neighbors(rows: Array, depth: int, n_threads: int | None) -> tuple[Array, Array]:
     """Some rows' distances, from 0 on, and the first few rows' neighbourhoods."""
     rows = rows.reshape(-1, rows.shape[-1])
-    valid = np.isfinite(rows.max(axis=1)) & np.isfinite(rows.min(axis=1))
-    rows = rows if valid.all() else rows[valid]
+    with collected_warnings():  # the estimate has given the same
+        used = distinct_rows(rows)
+    rows = rows if len(used) == len(rows) else rows[used]
     index = Index(rows, n_threads=n_threads)
     depth = min(max(depth + 1, NEIGHBORHOOD), index.n_samples)
     distances, indices = index.query(some_rows(rows, N_QUERIES), depth)
     return distances, rows[indices[:: len(indices) // N_NEIGHBORHOODS + 1, :NEIGHBORHOOD]]
 
 
-def _checked_locally(noise: float, neighborhoods: Array) -> float:
-    """A strongly curved manifold fills all components as noise does, but not up close."""
-    levels = [level for rows in neighborhoods if (level := noise_level(rows)) is not None]
-    local = float(np.median(levels)) if levels else noise
-    return local if local < noise / 2 else noise
-
-
 def _noise_shares(distances: Array, noise: float, n_columns: int) -> Array:
     """For each k from 1. Noise adds about 2 M sigma^2 to every squared distance."""
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        shares = np.minimum(2 * n_columns * (noise / distances[:, 1:]) ** 2, 1)
-    apart = distances[:, 1:] > 0  # repeats are no neighbours
-    totals = np.where(apart, shares, 0).sum(axis=0).cumsum()
-    return np.asarray(totals / np.maximum(apart.sum(axis=0).cumsum(), 1))
+        shares = np.fmin(2 * n_columns * (noise / distances[:, 1:]) ** 2, 1).mean(axis=0)
+    return np.asarray(shares.cumsum() / np.arange(1, len(shares) + 1))
+
+
+def _checked_locally(noise: float, neighborhoods: Array, distances: Array) -> float | None:
+    """White noise has the same level up close.
+
+    A strongly curved manifold fills all components as noise does, but has less there.
+    Resampled noise fills too few to be measured, and has more.
+    """
+    levels = [level for rows in neighborhoods if (level := noise_level(rows)) is not None]
+    local = float(np.median(levels)) if levels else noise
+    if local > 2 * noise:
+        white, near = (
+            _noise_shares(distances, s, neighborhoods.shape[-1])[-1] for s in (noise, local)
+        )
+        return None if white <= DRIVING_SHARE < near else noise
+    return local if local < noise / 2 else noise
 
 
 def _flattest(ks: Array, dimensions: Array) -> tuple[tuple[int, int], float] | None:
@@ -121,19 +135,21 @@ def assess(
     ----------
     profiles : Spectra, or an array of (..., 4, wavelength) or of plain rows
     stokes, weights : as in `Spectra.samples`; by default all parameters, joined
-    noise : the deviation in one value of those samples, if it is known
+    noise : the deviation in one value of the profiles, before any weights, if it is known
     **options : as in `mle`
     """
     noise = noise if noise in (None, 0) else real_number("noise", noise, above=0)
     spectra = as_spectra(profiles)
     rows = spectra.samples(stokes, weights)
     estimate, n_threads = mle(rows, k, **options), options.get("n_threads")
-    level = _noise_of(spectra, stokes, weights) if noise is None else noise
+    level = _noise_of(spectra.parts(stokes), spectra.weights(stokes, weights), noise)
     widest = max(min(WIDEST_K, estimate.n_samples // 4), k)
     share = clean_k = None
     if level is not None:
         distances, neighborhoods = _sample_neighbors(rows, widest, n_threads)
-        level = _checked_locally(level, neighborhoods) if noise is None else level
+        if noise is None:
+            level = _checked_locally(level, neighborhoods, distances[:, : k + 1])
+    if level is not None:
         shares = _noise_shares(distances, level, rows.shape[-1])
         clean = np.flatnonzero(shares[2:] <= DRIVING_SHARE)
         share, clean_k = float(shares[k - 1]), int(clean[0]) + 3 if len(clean) else None

@@ -162,10 +162,12 @@ def by_noise(
 ) -> Curves:
     """The profiles as they are, and with added noise in units of their continuum (Figure 5).
 
-    Plain rows are taken to be in those units already.
+    Rows with no Stokes I, whose mean profile is no intensity, are taken to be in those units.
     """
     spectra, rng = as_spectra(profiles), np.random.default_rng(rng)
-    unit = spectra.continuum if spectra.stokes.startswith("I") else 1
+    typical = some_rows(spectra.values[..., 0, :]).mean(axis=0)
+    is_intensity = not spectra.stokes and typical.min() > -0.05 * typical.max()
+    unit = spectra.continuum if is_intensity or spectra.stokes.startswith("I") else 1
     factors = spectra.weights(stokes, weights)
     rows = _rows(spectra, stokes, factors)
     scales = unit * (factors if len(factors) > 1 else np.ones(1)).repeat(len(spectra.grid))

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 
 from ..neighbors import Index
 from ..options import whole_number
+from ..samples import warn
 from .experiments import principal_axes
 from .noise import some_rows
-from .profiles import Array, Spectra, as_spectra
+from .profiles import Array, as_spectra
 
 KEPT_VARIANCE = 0.995  # by default
 BLOCK = 4096  # profiles projected at a time
@@ -68,7 +69,9 @@ class Database:
 
     def _prepare(self, mean: Array, axes: Array, weights: Array, wavelengths: Array | None) -> None:
         self._mean, self._axes, self.weights, self.wavelengths = mean, axes, weights, wavelengths
-        self._projection = weights.repeat(mean.shape[1])[:, None] * axes
+        self._used = slice(None) if weights.all() else weights > 0  # the others may be NaN
+        scaled = weights[:, None, None] * axes.reshape(*mean.shape, -1)
+        self._projection = scaled[self._used].reshape(-1, axes.shape[1])
         self._offset = mean.ravel() @ axes
 
     def _fill(self, coefficients: Array, parameters: dict[str, Array]) -> None:
@@ -76,19 +79,22 @@ class Database:
         self._table = np.array([np.r_[column, np.nan] for column in parameters.values()])
         self._table = self._table.reshape(len(parameters), len(coefficients) + 1)
         self._index = Index(coefficients)
+        self._reach = 2 * np.linalg.norm(coefficients, axis=1).max()
 
     def project(self, values: Array) -> Array:
         """The coefficients of profiles of shape (n, Stokes, wavelength)."""
         with np.errstate(invalid="ignore"):
             blocks = [
-                values[first : first + BLOCK].reshape(-1, self._mean.size) @ self._projection
+                values[first : first + BLOCK, self._used].reshape(-1, len(self._projection))
+                @ self._projection
                 for first in range(0, max(len(values), 1), BLOCK)
             ]
         return np.asarray((blocks[0] if len(blocks) == 1 else np.vstack(blocks)) - self._offset)
 
     def match(self, observed: Any, k: int = 1, *, n_threads: int | None = None) -> Matches:
         """The k best matches of one profile or many, on the database's wavelengths and scale."""
-        if isinstance(observed, Spectra):
+        if hasattr(observed, "stokes"):
+            observed = as_spectra(observed)
             self._check_wavelengths(observed.wavelengths)
             values = observed.values
         else:
@@ -108,6 +114,8 @@ class Database:
             found = self._index.query(coefficients[valid], k, n_threads=n_threads)
             distances, indices = np.full((len(valid), k), np.nan), np.full((len(valid), k), -1)
             distances[valid], indices[valid] = found
+        if len(distances) and distances[0, 0] > self._reach < np.nanmedian(distances[:, 0]):
+            warn("the profiles are far from every model; are they on the database's scale?", 2)
         indices = indices.reshape(*values.shape[:-2], k)
         columns = dict(zip(self.parameters, self._table[:, indices], strict=True))
         return Matches(columns, distances.reshape(indices.shape), indices)

@@ -13,15 +13,16 @@ FEWEST_VARIANCES = 12
 
 
 def some_rows(rows: NDArray[Any], most: int = MOST_ROWS) -> NDArray[np.float64]:
-    """The finite ones among a fixed random choice."""
+    """The finite, distinct ones among a fixed random choice."""
     rows = np.atleast_2d(rows)
     count = rows.size // rows.shape[-1]
     chosen = np.sort(np.random.default_rng(0).choice(count, min(most, count), replace=False))
     some = rows[np.unravel_index(chosen, rows.shape[:-1])].astype(np.float64)
-    some = some[np.isfinite(some).all(axis=1)]
+    some = np.ascontiguousarray(some[np.isfinite(some).all(axis=1)])
     if len(some) == 0:
         raise ValueError(f"no row can be used: {as_samples(rows, -1).describe_invalid()}")
-    return some
+    _, firsts = np.unique(some.view(f"V{some[0].nbytes}"), return_index=True)
+    return some if len(firsts) == len(some) else some[np.sort(firsts)]
 
 
 def _pure_noise_median(ratio: float) -> float:

@@ -181,6 +181,16 @@ def _join(paths: list[Path], arrays: Sequence[Array]) -> Array:
     return np.concatenate([array.reshape(-1, *array.shape[-2:]) for array in arrays])
 
 
+def _stokes_in_names(files: list[Path]) -> str:
+    """A letter for each file, if their names differ in nothing but a Stokes parameter."""
+    names = [file.name.upper() for file in files]
+    if len(names) < 2 or len(set(map(len, names))) > 1:
+        return ""
+    differing = ["".join(letters) for letters in zip(*names, strict=True) if len(set(letters)) > 1]
+    is_stokes = len(differing) == 1 and len(set(differing[0]) & set(STOKES)) == len(files)
+    return differing[0] if is_stokes else ""
+
+
 def read(
     paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     *,
@@ -206,12 +216,19 @@ def read(
     found = [io.read_profiles(file, key, axis, stokes_axis, wavelengths) for file in files]
     notes = tuple({note: None for one in found for note in one.notes})
     values, first = _join(files, [one.values for one in found]), found[0]
+    stokes = first.stokes
+    if not stokes and (letters := _stokes_in_names(files)):
+        if len({one.values.shape for one in found}) > 1:
+            raise ValueError(f"{files[0]} and the other Stokes parameters differ in shape")
+        stokes = "".join(sorted(letters))
+        values = np.concatenate([found[letters.index(name)].values for name in stokes], axis=-2)
+        notes += (f"took the files for Stokes {', '.join(stokes)}, by their names",)
     if wavelengths is None and (wavelengths := first.wavelengths) is not None:
         slack = 2 * np.abs(np.diff(wavelengths)).max(initial=0)
         for file, one in zip(files, found, strict=True):
             if one.wavelengths is not None and np.abs(one.wavelengths - wavelengths).max() > slack:
                 raise ValueError(f"{file} and {files[0]} cover different wavelengths")
-    spectra = Spectra(values, first.stokes, wavelengths, notes)
+    spectra = Spectra(values, stokes, wavelengths, notes)
     if not first.has_fill:
         return spectra
     kept = best_columns(bad := np.isnan(values))

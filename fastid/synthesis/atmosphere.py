@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .lines import in_unit
+
 # Gingerich et al. (1971), from log tau = -4 to 1.4 in steps of 0.2.
 # fmt: off
 HSRA_TEMPERATURE = (
@@ -55,16 +57,17 @@ def hsra(
     table = PchipInterpolator(log_tau[::2], [HSRA_TEMPERATURE, HSRA_LOG_PRESSURE], axis=1)
     temperature, log_pressure = table(log_tau)
 
-    def ramp(value: ArrayLike, gradient: ArrayLike = 0) -> np.ndarray:
-        return np.asarray(np.expand_dims(value, -1) + np.expand_dims(gradient, -1) * (log_tau + 1))
+    def ramp(unit: str, value: ArrayLike, gradient: ArrayLike = 0) -> np.ndarray:
+        level, slope = (in_unit(given, unit)[..., None] for given in (value, gradient))
+        return np.asarray(level + slope * (log_tau + 1))
 
     return Atmosphere(
         log_tau,
-        temperature + ramp(temperature_offset, temperature_gradient),
+        temperature + ramp("K", temperature_offset, temperature_gradient),
         10**log_pressure,
-        ramp(microturbulence),
-        ramp(velocity, velocity_gradient),
-        np.maximum(ramp(field, field_gradient), 0),
-        ramp(inclination),
-        ramp(azimuth),
+        ramp("km/s", microturbulence),
+        ramp("km/s", velocity, velocity_gradient),
+        np.maximum(ramp("G", field, field_gradient), 0),
+        ramp("deg", inclination),
+        ramp("deg", azimuth),
     )

@@ -26,7 +26,7 @@ def _as_layers(atmosphere: Atmosphere) -> tuple[Array, Array]:
     layers = np.array(np.broadcast_arrays(log_tau, *fields))[1:, ..., order]
     if not (np.isfinite(layers).all() and np.isfinite(log_tau).all()):
         raise ValueError("the atmosphere must be finite")
-    if layers[0].min() < 2000 or layers[1].min() <= 0 or layers[4].min() < 0:
+    if np.any(layers[0] < 2000) or np.any(layers[1] <= 0) or np.any(layers[4] < 0):
         raise ValueError(
             "temperatures must be over 2,000 K, pressures positive, and fields not negative"
         )
@@ -117,6 +117,8 @@ def lte(
     if not ((filling >= 0) & (filling <= 1) & (speeds >= 0)).all():
         raise ValueError("filling_factor must be from 0 to 1, and macroturbulence not negative")
     shape = np.broadcast_shapes(layers.shape[1:-1], filling.shape, speeds.shape)
+    if 0 in shape:
+        return np.empty((*shape, 4, len(grid)))
     filling, speeds = (np.broadcast_to(value, shape).ravel() for value in (filling, speeds))
     layers = np.stack(
         [np.broadcast_to(one, (*shape, len(tau))).reshape(-1, len(tau)).T for one in layers]

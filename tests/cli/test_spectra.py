@@ -66,3 +66,10 @@ def test_experiments(run, options, count):
 def test_errors(run, options, message):
     status, _, err = run("mle cube.npz " + options)
     assert (status, message in err) == (1, True)
+
+
+def test_parameters_that_are_zero_are_left_out(run):
+    np.save("vertical.npy", MODELS.stokes * np.array([[1], [0], [0], [1]]))
+    _, out, err = run("mle vertical.npy --json")
+    assert list(json.loads(out)) == ["I", "V"]
+    assert "Q, U" in err

@@ -99,3 +99,62 @@ def test_other_real_files(data):
         data.glob("hinode_sp/SP4D*"), wavelengths=data / "hinode_sp/wavelength_axis.sav"
     )
     assert grid.wavelengths[0] == pytest.approx(6300.892, abs=1e-3)
+
+
+ROWS = np.round(MODELS.stokes[:, 0], 4)
+UNEVEN = 6301 + np.round(np.linspace(-1, 1, 30) ** 3, 6)
+PLACES = np.c_[np.arange(35) % 7, np.arange(35) // 7]
+
+
+@pytest.mark.parametrize(
+    ("header", "table", "grid"),
+    [
+        ([], np.vstack([UNEVEN, ROWS]), UNEVEN),
+        (["pixel", *UNEVEN], np.c_[np.arange(35), ROWS], UNEVEN),
+        (["x", "y", *UNEVEN], np.c_[PLACES, ROWS], UNEVEN),
+        (["X", "Y", *(f"I{i}" for i in range(30))], np.c_[PLACES, ROWS], None),
+        ([f"wave{i}" for i in range(30)], ROWS, None),
+        (["wavelength", *range(35)], np.c_[UNEVEN, ROWS.T], UNEVEN),
+        (["Wavelength [A]", *(f"p{i}" for i in range(35))], np.c_[UNEVEN, ROWS.T], UNEVEN),
+    ],
+)
+def test_wavelengths_and_positions_are_never_samples(tmp_path, header, table, grid):
+    path = tmp_path / "a.csv"
+    np.savetxt(path, table, delimiter=",", header=",".join(map(str, header)), comments="")
+    found = spectra.read(path)
+    assert np.array_equal(found.values[:, 0], ROWS)
+    assert np.array_equal(found.wavelengths, grid)
+
+
+def test_decimal_commas_between_commas_are_refused(tmp_path):
+    (path := tmp_path / "a.csv").write_text(
+        "\n".join(",".join(f"{value:.4f}" for value in row) for row in ROWS).replace(".", ",")
+    )
+    with pytest.raises(ValueError, match="decimal"):
+        spectra.read(path)
+
+
+def test_stokes_parameters_stored_apart(tmp_path):
+    parts = {f"stokes_{name}": CUBE[:, :, i] for i, name in enumerate("IQUV")}
+    for name, part in parts.items():
+        np.save(tmp_path / name, part)
+    assert np.array_equal(spectra.read(tmp_path, axis=2).values, CUBE)
+    np.savez(path := tmp_path / "all.npz", wave=np.array(["a"] * 30), **parts)
+    found = spectra.read(path, key="stokes_V,stokes_I,stokes_Q,stokes_U", axis=2)
+    assert np.array_equal(found.values, CUBE)
+    with pytest.raises(ValueError, match="four for I, Q, U and V"):
+        spectra.read(path, key="stokes_I,stokes_V")
+
+
+@pytest.mark.parametrize("cards", [{"CDELT1": 1.0, "PC1_1": 0.02}, {"CD1_1": 0.02}])
+def test_the_step_may_be_in_a_matrix(tmp_path, cards):
+    header = fits.Header({"CTYPE1": "WAVE", "CRVAL1": 6300.0, "CRPIX1": 1} | cards)
+    fits.writeto(tmp_path / "a.fits", ROWS, header)
+    assert spectra.read(tmp_path / "a.fits").wavelengths[1] == pytest.approx(6300.02, abs=1e-9)
+
+
+def test_hdf5_fill_is_invalid(tmp_path):
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file["data"] = np.where(ROWS < 0.5, -999, ROWS)
+        file["data"].attrs["_FillValue"] = -999
+    assert np.array_equal(np.isnan(spectra.read(tmp_path / "a.h5").values[:, 0]), ROWS < 0.5)

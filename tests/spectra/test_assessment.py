@@ -74,3 +74,27 @@ def test_real_slits_against_their_continuum_noise(data, pattern, measured):
     for name in "QUV":
         assert found[name].noise / slits.continuum == pytest.approx(measured, rel=0.2)
         assert assess(slits, stokes=name, noise=measured * slits.continuum).noise_driven
+
+
+@pytest.mark.filterwarnings("ignore::fastid.FastidWarning")
+def test_repeats_and_blank_borders_change_nothing():
+    X = noisy(CLEAN.stokes[:1000, 3], 1e-2)
+    plain = assess(X)
+    for padded in (np.vstack([X, np.zeros((2500, 112))]), X.repeat(3, axis=0)):
+        found = assess(padded)
+        assert (found.noise, found.noise_share) == pytest.approx(
+            (plain.noise, plain.noise_share), rel=0.03
+        )
+
+
+def test_given_noise_is_weighted_like_measured_noise():
+    X = noisy(CLEAN.stokes, 3e-3)
+    assert assess(X, noise=3e-3).noise == pytest.approx(assess(X).noise, rel=0.15)
+    with pytest.raises(ValueError, match="whole scatter"):
+        assess(X, noise=30)
+
+
+def test_resampled_noise_is_not_called_harmless():
+    coarse = noisy(CLEAN.stokes[:, 3, ::2], 3e-2)
+    fine = np.array([np.interp(np.linspace(0, 55, 168), np.arange(56), row) for row in coarse])
+    assert check_model(fine, 20).answer == "undetermined"

@@ -87,3 +87,8 @@ def test_the_figure_script(tmp_path):
     arguments = script, tmp_path, tmp_path / "slit.npy", "--profiles", "300"
     subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
     assert len(list(tmp_path.glob("figure?.png"))) == 7
+
+
+def test_noise_added_to_counts_is_in_units_of_the_continuum():
+    unit, counts = (spectra.by_noise(MODELS.stokes[:, 0] * scale).at() for scale in (1, 2.0**14))
+    assert counts == pytest.approx(unit)

@@ -78,3 +78,11 @@ def test_a_real_umbra_has_a_strong_field(data):
     umbra, quiet = (np.median(field[chosen]) for chosen in (brightness < 0.35, brightness > 1))
     assert 1800 < umbra < 3200
     assert quiet < 500
+
+
+def test_unweighted_parameters_are_ignored_and_another_scale_is_noticed():
+    database = Database(MODELS.stokes[:900], {}, weights=[1, 0, 0, 2])
+    partial = OBSERVED.stokes * np.array([[1], [np.nan], [np.nan], [1]])
+    assert np.array_equal(database.match(partial).indices, database.match(OBSERVED).indices)
+    with pytest.warns(UserWarning, match="scale"):
+        database.match(OBSERVED.stokes * 1000)

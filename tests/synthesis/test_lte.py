@@ -127,3 +127,12 @@ def test_the_data_set():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         lte(*arguments)
+
+
+def test_the_perturbations_may_have_units():
+    from astropy import units
+
+    given = hsra(field=0.1 * units.T, velocity=500 * units.m / units.s, azimuth=np.pi * units.rad)
+    for found, expected in zip(given, hsra(field=1000, velocity=0.5, azimuth=180), strict=True):
+        np.testing.assert_allclose(found, expected)
+    assert lte([6302.4, 6302.5], FE_6302, hsra(field=[])).shape == (0, 4, 2)
