@@ -27,7 +27,7 @@ class Numbers(NamedTuple):
     notes: tuple[str, ...]
 
 
-def _number(cell: str) -> float | None:
+def parse_number(cell: str) -> float | None:
     try:
         return float(cell.translate(FORTRAN).replace(",", "."))
     except ValueError:
@@ -35,7 +35,7 @@ def _number(cell: str) -> float | None:
 
 
 def _count_numbers(cells: list[str]) -> int:
-    return sum(bool(cell.strip(" -")) and _number(cell) is not None for cell in cells)
+    return sum(bool(cell.strip(" -")) and parse_number(cell) is not None for cell in cells)
 
 
 def _find_separator(lines: list[str]) -> str:
@@ -60,7 +60,7 @@ def _convert(rows: Rows, columns: list[int]) -> NDArray[np.float64]:
         try:
             values[i] = cells
         except ValueError:
-            found = list(map(_number, cells))
+            found = list(map(parse_number, cells))
             if None in found:
                 raise ValueError(
                     f"line {number} has {cells[found.index(None)]!r}, which is not a number"
@@ -94,9 +94,10 @@ def is_monotonic(values: NDArray[Any]) -> bool:
 
 def _is_mixed_header(cells: list[str]) -> bool:
     """Such as x, y, 6301.0, 6301.1, ...: names, and then numbers in order."""
-    numbers = list(dropwhile(lambda cell: _number(cell) is None, cells))
-    found = np.array(list(map(_number, numbers)), float)
-    return _number(cells[0]) is None and 5 <= len(found) < len(cells) and is_monotonic(found)
+    numbers = list(dropwhile(lambda cell: parse_number(cell) is None, cells))
+    found = np.array(list(map(parse_number, numbers)), float)
+    found = found[np.isfinite(found)]
+    return parse_number(cells[0]) is None and 5 <= len(found) < len(cells) and is_monotonic(found)
 
 
 def _looks_torn(values: NDArray[np.float64]) -> bool:
@@ -110,7 +111,7 @@ def _first_of_numbers(rows: Rows, typical: list[str]) -> int:
     """A line with one bad cell still counts, so that it is reported and not taken for a title."""
     numeric = [i for i, cell in enumerate(typical) if _count_numbers([cell])]
     for number, row in rows.items() if numeric else ():
-        fits = len(row) > numeric[-1] and all(_number(row[i]) is not None for i in numeric)
+        fits = len(row) > numeric[-1] and all(parse_number(row[i]) is not None for i in numeric)
         share = _count_numbers(row) / len(numeric)
         if _is_mixed_header(row[numeric[0] :] or [""]):
             continue

@@ -1,6 +1,7 @@
 """Works out which axes of a stored array are wavelength and Stokes parameter."""
 
 import re
+from collections import Counter
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from . import instruments
 from .arrays import WAVELENGTH_NAME, Stored, read_stored, reader_for
-from .numbers import is_monotonic
+from .numbers import is_monotonic, parse_number
 
 Array = NDArray[Any]
 
@@ -56,8 +57,9 @@ def _is_grid(line: Array, others: Array) -> bool:
 def _count_positions(names: tuple[str, ...]) -> int:
     """The columns such as x and y that come before a series such as I0, I1, ..."""
     count = len(list(takewhile(POSITION.fullmatch, names)))
-    series = {re.sub(r"[\d.,+-]", "", name) for name in names[count:]}
-    return count if len(series) == 1 and len(names) - count >= FEWEST_WAVELENGTHS else 0
+    stems = Counter(re.sub(r"[\d\W]", "", name) for name in names[count:])
+    longest = max(stems.values(), default=0)
+    return count if longest >= max(FEWEST_WAVELENGTHS, 0.75 * stems.total()) else 0
 
 
 def _split_table(stored: Stored, path: Path, axis: int | None) -> Stored:
@@ -74,8 +76,8 @@ def _split_table(stored: Stored, path: Path, axis: int | None) -> Stored:
     if is_text and table.shape[1] > 2 and table[0, 0] in (0, 1) and np.all(np.diff(table[0]) == 1):
         notes.append("left out the first row, which numbers the columns")
         table = table[1:]
-    if names and axis != 0 and all(re.fullmatch(r"\d+([.,]\d*)?", name) for name in names):
-        grid = np.array([name.replace(",", ".") for name in names], float)
+    grid = np.array([parse_number(name) for name in names or ()], float)
+    if names and axis != 0 and np.isfinite(grid).all():
         return Stored(table, {}, grid if grid[0] > 1 else None, tuple(notes))
     some = table[1:1000] if axis != 0 else table[:0]
     if len(some) and _is_grid(table[0], some):
@@ -101,6 +103,8 @@ def _varies_most_along(array: Array, axis: int) -> bool:
     sample = np.nan_to_num(
         array[tuple(slice(None, None, size // 40 + 1) for size in array.shape)].astype(float)
     )
+    if sample.any():
+        sample[sample == 0] = sample[sample != 0].mean()  # a blank border is no feature
     others = [tuple(a for a in range(array.ndim) if a != one) for one in range(array.ndim)]
     variances = [sample.mean(axis=rest).var() for rest in others]
     return bool(variances.pop(axis) > 3 * max(variances))

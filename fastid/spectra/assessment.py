@@ -70,10 +70,6 @@ def _noise_of(parts: list[Array], weights: Array, given: float | None) -> float 
 
 def _sample_neighbors(rows: Array, depth: int, n_threads: int | None) -> tuple[Array, Array]:
     """Some rows' distances, from 0 on, and the first few rows' neighbourhoods."""
-    rows = rows.reshape(-1, rows.shape[-1])
-    with collected_warnings():  # the estimate has given the same
-        used = distinct_rows(rows)
-    rows = rows if len(used) == len(rows) else rows[used]
     index = Index(rows, n_threads=n_threads)
     depth = min(max(depth + 1, NEIGHBORHOOD), index.n_samples)
     distances, indices = index.query(some_rows(rows, N_QUERIES), depth)
@@ -142,6 +138,10 @@ def assess(
     spectra = as_spectra(profiles)
     rows = spectra.samples(stokes, weights)
     estimate, n_threads = mle(rows, k, **options), options.get("n_threads")
+    rows = rows.reshape(-1, rows.shape[-1])
+    if estimate.n_samples < len(rows):
+        with collected_warnings():  # the estimate has given the same
+            rows = rows[distinct_rows(rows)]
     level = _noise_of(spectra.parts(stokes), spectra.weights(stokes, weights), noise)
     widest = max(min(WIDEST_K, estimate.n_samples // 4), k)
     share = clean_k = None

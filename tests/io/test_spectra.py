@@ -158,3 +158,8 @@ def test_hdf5_fill_is_invalid(tmp_path):
         file["data"] = np.where(ROWS < 0.5, -999, ROWS)
         file["data"].attrs["_FillValue"] = -999
     assert np.array_equal(np.isnan(spectra.read(tmp_path / "a.h5").values[:, 0]), ROWS < 0.5)
+
+
+def test_a_blank_border_does_not_hide_the_wavelength_axis(tmp_path):
+    np.save(tmp_path / "a.npy", padded := np.pad(CUBE, [(1, 0), (0, 1), (0, 0), (0, 0)]))
+    assert np.array_equal(spectra.read(tmp_path / "a.npy").values, padded)
