@@ -67,6 +67,10 @@ class Samples:
         array = self.array
         return array[(np.newaxis,) * (3 - array.ndim)] if array.ndim < 3 else _merge(array)
 
+    def filled(self) -> NDArray[Any]:
+        """With NaN for masked values."""
+        return self.array if self.mask is None else np.where(self.mask, np.nan, self.array)
+
     def masked_rows(self) -> NDArray[np.bool_] | None:
         return None if self.mask is None else np.ravel(self.mask.any(axis=-1))
 

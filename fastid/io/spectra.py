@@ -16,6 +16,7 @@ from .numbers import is_monotonic, parse_number
 Array = NDArray[Any]
 
 STOKES = "IQUV"
+WAVELENGTH_TYPES = ("WAVE", "AWAV", "LAMBDA")
 FEWEST_WAVELENGTHS = 6
 POSITION = re.compile(
     r"([xyij]|pix(el)?|row|col(umn)?|slit|id|index|time)([\W_].*)?", re.IGNORECASE
@@ -82,9 +83,7 @@ def _split_table(stored: Stored, path: Path, axis: int | None) -> Stored:
     some = table[1:1000] if axis != 0 else table[:0]
     if len(some) and _is_grid(table[0], some):
         return Stored(table[1:], {}, table[0], (*notes, "took the first row for wavelengths"))
-    named = bool(names) and [
-        i for i, n in enumerate(names or ()) if WAVELENGTH_NAME.fullmatch(n)
-    ] == [0]
+    named = [i for i, n in enumerate(names or ()) if WAVELENGTH_NAME.fullmatch(n)] == [0]
     if is_text and table.shape[1] > 1 and (named or _is_grid(table[:, 0], table[:, 1:1000].T)):
         if not named and axis is None:
             raise ValueError(
@@ -119,7 +118,7 @@ def _typed_axes(stored: Stored, kinds: tuple[str, ...]) -> list[int]:
 
 def _wavelength_axis(stored: Stored, path: Path, fours: list[int], notes: list[str]) -> int:
     shape, n = stored.array.shape, stored.array.ndim
-    if typed := _typed_axes(stored, ("WAVE", "AWAV", "LAMBDA")):
+    if typed := _typed_axes(stored, WAVELENGTH_TYPES):
         return typed[0]
     size = None if stored.wavelengths is None else len(stored.wavelengths)
     if shape.count(size) == 1:
@@ -204,7 +203,7 @@ def read_profiles(
     axis, stokes = _find_axes(stored, path, axis, stokes_axis, notes)
     array, grid = stored.array, stored.wavelengths
     if grid is None or len(grid) != array.shape[axis]:
-        typed = axis in _typed_axes(stored, ("WAVE", "AWAV", "LAMBDA"))
+        typed = axis in _typed_axes(stored, WAVELENGTH_TYPES)
         grid = (
             instruments.header_wavelengths(header, array.ndim - axis, array.shape[axis])
             if typed

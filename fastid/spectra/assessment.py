@@ -12,7 +12,7 @@ from ..estimators.neighborhoods import distinct_rows
 from ..neighbors import Index
 from ..options import real_number, whole_number
 from ..samples import collected_warnings
-from .noise import noise_level, some_rows
+from .noise import noise_level, scatter_level, some_rows
 from .profiles import Array, as_spectra
 
 DRIVING_SHARE = 1 / 3  # of neighbours' squared distances: see docs/spectra.md
@@ -55,16 +55,16 @@ class Assessment:
 
 def _noise_of(parts: list[Array], weights: Array, given: float | None) -> float | None:
     """In the joined samples."""
-    if given and given > 3 * (
-        scatter := max(some_rows(p).var(axis=0).mean() for p in parts) ** 0.5
-    ):
+    if given and given > 3 * (scatter := max(map(scatter_level, parts))):
         raise ValueError(
             f"noise={given:g} is more than the profiles' whole scatter, {scatter:.3g}; give it in "
             "their unit, after any normalising and smoothing"
         )
     levels = [noise_level(part) if given is None else given for part in parts]
-    if None in levels or len(levels) == 1:
-        return None if None in levels else levels[0]
+    if None in levels:
+        return None
+    if len(levels) == 1:  # a lone parameter is never weighted
+        return levels[0]
     return float(np.hypot.reduce(np.array(levels) * weights) / len(levels) ** 0.5)
 
 

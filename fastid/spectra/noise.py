@@ -25,6 +25,11 @@ def some_rows(rows: NDArray[Any], most: int = MOST_ROWS) -> NDArray[np.float64]:
     return some if len(firsts) == len(some) else some[np.sort(firsts)]
 
 
+def scatter_level(rows: NDArray[Any]) -> float:
+    """The deviation of one value, with signal and noise together."""
+    return float(some_rows(rows).var(axis=0).mean() ** 0.5)
+
+
 def _pure_noise_median(ratio: float) -> float:
     """Of the variances of unit noise, by Marchenko and Pastur's law for this ratio of sides."""
     angles = np.linspace(0, np.pi, 400)[1:-1]
@@ -39,10 +44,7 @@ def noise_level(X: Any, *, axis: int = -1) -> float | None:
     Signal takes up a few principal components, and noise all of them. So the median
     component is noise, and no continuum is needed.
     """
-    samples = as_samples(X, axis)
-    rows = some_rows(
-        samples.array if samples.mask is None else np.where(samples.mask, np.nan, samples.array)
-    )
+    rows = some_rows(as_samples(X, axis).filled())
     unit = np.ldexp(1.0, int(np.frexp(np.abs(rows).max())[1]) - 1)
     n_columns, rows = rows.shape[1], rows[:, np.ptp(rows / unit, axis=0) > 0] / unit
     short, long = sorted((len(rows) - 1, rows.shape[1]))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..options import whole_number
 from ..samples import as_samples
-from .noise import noise_level, some_rows
+from .noise import noise_level, scatter_level, some_rows
 
 Array = NDArray[Any]
 Range = tuple[float, float]
@@ -29,10 +29,7 @@ class Spectra:
     notes: tuple[str, ...] = ()  # on how its files were understood
 
     def __post_init__(self) -> None:
-        samples = as_samples(self.values, -1)
-        values = (
-            samples.array if samples.mask is None else np.where(samples.mask, np.nan, samples.array)
-        )
+        values = as_samples(self.values, -1).filled()
         object.__setattr__(self, "values", values)
         if values.shape[-2] != max(len(self.stokes), 1):
             raise ValueError(
@@ -125,9 +122,7 @@ class Spectra:
             raise ValueError(f"weights must be 'variance', 'noise' or numbers, not {weights!r}")
         if len(parts) == 1:
             return np.ones(1)
-        measure = (
-            noise_level if weights == "noise" else lambda p: some_rows(p).var(axis=0).mean() ** 0.5
-        )
+        measure = noise_level if weights == "noise" else scatter_level
         sizes = np.array([measure(part) or 0 for part in parts])
         if weights == "noise" and not sizes.all():
             raise ValueError("the noise cannot be measured in every parameter; give other weights")
@@ -157,10 +152,7 @@ def as_spectra(data: Any) -> Spectra:
         return data
     if hasattr(data, "parameters") and hasattr(data, "stokes"):
         return Spectra(data.stokes, STOKES, data.wavelengths)
-    samples = as_samples(data, -1)
-    values = (
-        samples.array if samples.mask is None else np.where(samples.mask, np.nan, samples.array)
-    )
+    values = as_samples(data, -1).filled()
     is_stokes = values.ndim > 2 and values.shape[-2] == len(STOKES)
     return Spectra(values) if is_stokes else Spectra(values[..., None, :], "")
 
