@@ -2,7 +2,7 @@
 
     python -m benchmarks.compare [peers | shapes | methods | curve | threads | memory] [NAME...]
     python -m benchmarks.compare [graphs | patches | masks | frames | correlations | survey]
-    python -m benchmarks.compare [lookup | spectra]
+    python -m benchmarks.compare [lookup | spectra | fits | pointwise | manifolds]
 
 Prints Markdown tables, and fails if a peer's answer shows fastid's to be wrong.
 """
@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 import fastid
 from fastid._ext.job import default_threads
 
-from . import compare_images, compare_spectra, compare_statistics, peers
+from . import compare_adapter, compare_images, compare_spectra, compare_statistics, peers
 from .suite import workloads
 from .timing import print_header, print_row, timed
 
@@ -171,10 +171,10 @@ def main():
     part, *names = sys.argv[1:] or ["peers"]
     warnings.simplefilter("ignore", fastid.FastidWarning)
     with threadpool_limits(N_THREADS):
-        modules = compare_images, compare_spectra, compare_statistics, sys.modules[__name__]
+        modules = compare_adapter, compare_images, compare_spectra, compare_statistics
         parts = {
             name: value
-            for module in modules
+            for module in (*modules, sys.modules[__name__])
             for name, value in vars(module).items()
             if callable(value)
         }

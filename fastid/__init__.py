@@ -1,11 +1,28 @@
 """The intrinsic dimension of data: how many parameters it really holds."""
 
 from . import datasets, regions, spectra, stats, synthesis
+from .estimators.compare import Comparison, compare
+from .estimators.correlation_dimension import correlation_dimension
+from .estimators.danco import Calibration, danco
+from .estimators.ess import ess
+from .estimators.fisher_separability import fisher_separability
 from .estimators.graph_length import GraphLengthEstimate, graph_length
+from .estimators.gride import gride
 from .estimators.local_dimension import LocalEstimate, local_dimension
+from .estimators.mada import mada
+from .estimators.mind import mind
 from .estimators.mle import MLEEstimate, mle
 from .estimators.mle_curve import MLECurve, mle_curve
+from .estimators.mom import mom
+from .estimators.noisy_mle import noisy_mle
 from .estimators.pca import PCAEstimate, pca_dimension
+from .estimators.pca_rank import pca_rank
+from .estimators.persistence import persistence
+from .estimators.pointwise import pointwise
+from .estimators.result import DimensionEstimate
+from .estimators.scale_curve import ScaleCurve, scale_curve
+from .estimators.tle import tle
+from .estimators.two_nn import two_nn
 from .neighbors import Index, Neighbors, knn
 from .patches import PatchGrid, extract_patches
 from .samples import FastidWarning
@@ -14,6 +31,9 @@ from .stats import cca, hellinger, partial_correlation
 __version__ = "0.1.0"
 
 __all__ = [
+    "Calibration",
+    "Comparison",
+    "DimensionEstimate",
     "FastidWarning",
     "GraphLengthEstimate",
     "Index",
@@ -23,19 +43,36 @@ __all__ = [
     "Neighbors",
     "PCAEstimate",
     "PatchGrid",
+    "ScaleCurve",
     "cca",
+    "compare",
+    "correlation_dimension",
+    "danco",
     "datasets",
+    "ess",
     "extract_patches",
+    "fisher_separability",
     "graph_length",
+    "gride",
     "hellinger",
     "knn",
     "local_dimension",
+    "mada",
+    "mind",
     "mle",
     "mle_curve",
+    "mom",
+    "noisy_mle",
     "partial_correlation",
     "pca_dimension",
+    "pca_rank",
+    "persistence",
+    "pointwise",
     "regions",
+    "scale_curve",
     "spectra",
     "stats",
     "synthesis",
+    "tle",
+    "two_nn",
 ]

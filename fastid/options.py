@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from numbers import Integral, Real
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -21,11 +21,14 @@ def whole_number(name: str, value: object, least: int, most: int = 2**62) -> int
     return int(value)
 
 
-def real_number(name: str, value: object, *, above: float, most: float = np.inf) -> float:
+def real_number(
+    name: str, value: object, *, above: float, most: float = np.inf, or_equal: bool = False
+) -> float:
     number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else np.nan
-    if not above < number <= most or number == np.inf:
+    if not above <= number <= most or number == np.inf or (number == above and not or_equal):
         limit = f" and at most {most:g}" if most < np.inf else ""
-        raise ValueError(f"{name} must be a number above {above:g}{limit}, not {value!r}")
+        bound = "of at least" if or_equal else "above"
+        raise ValueError(f"{name} must be a number {bound} {above:g}{limit}, not {value!r}")
     return number
 
 
@@ -47,3 +50,10 @@ def share_of_progress(progress: Progress, start: float, end: float) -> Progress:
         return None
     progress(start)
     return lambda done: progress(start + done * (end - start))
+
+
+def generator(rng: Any) -> "np.random.Generator":
+    """A RandomState is kept, since its draws differ. Use only what both kinds can do."""
+    if isinstance(rng, np.random.RandomState):
+        return cast("np.random.Generator", rng)
+    return np.random.default_rng(rng)

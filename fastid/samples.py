@@ -1,5 +1,7 @@
 """Any array-like as rows of real numbers, and the way back to the caller's shape."""
 
+import os
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -24,13 +26,16 @@ class FastidWarning(UserWarning):
 _collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
 
 
-def warn(message: str, stacklevel: int) -> None:
-    """`stacklevel` is as the caller would give it to `warnings.warn`."""
+def warn(message: str) -> None:
+    """The warning points at the line that called fastid."""
     notes = _collector.get()
-    if notes is None:
-        warnings.warn(message, FastidWarning, stacklevel=stacklevel + 1)
-    else:
+    if notes is not None:
         notes.append(message)
+        return
+    frame, stacklevel, package = sys._getframe(), 1, os.path.dirname(__file__) + os.sep
+    while frame.f_back and frame.f_code.co_filename.startswith(package):
+        frame, stacklevel = frame.f_back, stacklevel + 1
+    warnings.warn(message, FastidWarning, stacklevel=stacklevel)
 
 
 @contextmanager

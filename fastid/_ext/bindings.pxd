@@ -15,6 +15,7 @@ cdef class Points:
     cdef Index index
     cdef Call owner  # of the memory
     cdef object array
+    cdef object metric
 
 
 cpdef require_memory(double size)

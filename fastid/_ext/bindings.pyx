@@ -3,11 +3,13 @@
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.string cimport memcpy, memset
 
 from . cimport job as jobs
-from .job cimport allocate, end_job, require, start_job
+from .job cimport allocate, end_job, fail, require, start_job
+from .matrix cimport find_matrix_points
 from .patches cimport Patches, find_centres, gather_patches
-from .points cimport find_points, list_distinct
+from .points cimport find_points, keep_only, list_distinct
 from .store cimport build_index, store_neighbors
 from .tree cimport Method
 
@@ -56,6 +58,10 @@ cdef class Call:
                 "available; use fewer rows or a smaller k")
         if self.job.status == jobs.NOT_FINITE:
             raise FloatingPointError
+        if self.job.status == jobs.NOT_DISTANCES:
+            raise ValueError(
+                "these are not distances, which are symmetric, never negative, and 0 from a row "
+                "to itself; if they are similarities, convert them first")
         if self.job.status == jobs.TOO_SHALLOW:
             raise ValueError(
                 "the search has too few neighbours for these subsamples; search with a larger k, "
@@ -94,16 +100,57 @@ cdef Rows describe(array):
     return rows
 
 
+cdef void call_metric(
+    Job* job, void* metric, int64_t row, const int32_t* which, int64_t n, double* out
+) noexcept with gil:
+    cdef const double[::1] distances
+    try:
+        distances = (<object>metric)(row, slice(None) if which == NULL else <int32_t[:n]>which)
+        memcpy(out, &distances[0], 8 * n)
+    except BaseException as error:
+        (<Call>job.watcher_context).interruption = error
+        fail(job, jobs.INTERRUPTED)
+        memset(out, 0, 8 * n)
+
+
 cdef class Points:
     """The valid, distinct rows of an array, and then perhaps an index of them."""
 
-    def __cinit__(self, array, masked, int n_threads):
+    @staticmethod
+    def of_coordinates(array, masked, int n_threads):
+        cdef Points self = Points()
         cdef Rows rows = describe(array)
         cdef const uint8_t* flags = NULL if masked is None else <uint8_t*>address(masked)
         self.array, self.owner = array, Call(n_threads)
         with nogil:
             find_points(&self.owner.job, &self.index.points, &rows, flags)
         self.owner.check()
+        return self
+
+    @staticmethod
+    def of_distances(matrix, metric, bint with_repeats, int n_threads):
+        """If `metric(row, others)` gives the distances, only the matrix's shape counts."""
+        cdef Points self = Points()
+        self.array, self.metric, self.owner = matrix, metric, Call(n_threads)
+        self.index.points.rows = describe(matrix[None])
+        if metric is not None:
+            self.index.points.metric, self.index.points.metric_context = call_metric, <void*>metric
+        with nogil:
+            find_matrix_points(&self.owner.job, &self.index.points, with_repeats)
+        self.owner.check()
+        return self
+
+    def subset(self, const int32_t[::1] which):
+        """Some of the distinct rows, with all the others invalid."""
+        cdef Points part = Points()
+        part.array, part.owner, part.index.points = self, Call(1), self.index.points
+        keep_only(&part.owner.job, &part.index.points, &which[0], len(which))
+        part.owner.check()
+        return part
+
+    @property
+    def are_distances(self):
+        return self.index.points.are_distances
 
     @property
     def n_distinct(self):
@@ -112,6 +159,10 @@ cdef class Points:
     @property
     def n_invalid(self):
         return self.index.points.n_invalid
+
+    def twins(self):
+        """For each row, the first that is equal to it, or -1 if it is invalid."""
+        return np.array(<int32_t[:self.index.points.rows.n_rows]>self.index.points.twins)
 
     def distinct_rows(self):
         cdef Call call = Call(1)

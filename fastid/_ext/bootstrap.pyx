@@ -10,7 +10,7 @@ from libc.string cimport memset
 from .edges cimport EdgeRule, collect_edges
 from .job cimport TOO_SHALLOW, Inner, allocate, end_inner, fail, run, start_inner
 from .kernels cimport ceil_div, scramble
-from .points cimport INVALID, Points
+from .points cimport Points, keep_only
 from .subsamples cimport needed_depth
 from .tree cimport AUTO
 
@@ -103,21 +103,20 @@ cdef double search_subsample(
     Job* job, const Bootstrap* bootstrap, const uint8_t* flags, int64_t size
 ) noexcept nogil:
     cdef const Graphs* graphs = bootstrap.graphs
-    cdef const int32_t* rows = bootstrap.edges.rows
+    cdef int32_t* drawn = <int32_t*>allocate(job, 4 * (size + 1))
     cdef Points points = bootstrap.source.points[0]
     cdef Neighborhoods subsample = bootstrap.source[0]
     cdef double* ones = <double*>allocate(job, 8 * graphs.k)
     cdef double total = 0
-    cdef int64_t i
-    points.twins, points.n_distinct = <int32_t*>allocate(job, 4 * subsample.n_rows), size
+    cdef int64_t i, count = 0
     subsample.points, subsample.stored, subsample.method = &points, NULL, AUTO
     subsample.n_queries = size
     if job.status:
         return 0
-    for i in range(subsample.n_rows):
-        points.twins[i] = INVALID
     for i in range(graphs.n):
-        points.twins[rows[i]] = rows[i] if flags[i] else <int32_t>INVALID
+        drawn[count] = bootstrap.edges.rows[i]
+        count += flags[i]
+    keep_only(job, &points, drawn, size)
     for i in range(graphs.k):
         ones[i] = 1
     cdef Edges edges = collect_edges(

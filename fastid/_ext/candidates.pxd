@@ -21,6 +21,14 @@ cdef struct Query:
     double worst  # their largest squared distance once there are k, else infinite
 
 
+cdef struct Outside:
+    # Confines a search to the rows whose label is neither negative nor `own`.
+    const int32_t* labels  # for each position in `order`
+    const int32_t* order  # the outermost tree's
+    int32_t own
+    double reach  # squared; a query that finds nothing nearer gives row -1
+
+
 cdef struct Batch:
     Lists lists
     Query queries[TILE]
@@ -31,6 +39,8 @@ cdef struct Batch:
     int32_t crowd  # a list that cannot be cut to this is measured exactly
     double* best_squared  # [lane][k]
     int32_t* best_rows
+    const double* bounds  # see Reducer
+    const Outside* outside  # NULL, or else k is 1
 
 
 cdef struct Ruler:

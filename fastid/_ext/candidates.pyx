@@ -45,7 +45,7 @@ cdef int64_t lanes_for(int64_t k) noexcept nogil:
 cdef void lay_out_batch(Batch* batch, int64_t k, int64_t n_lanes, char* memory) noexcept nogil:
     """`memory` holds n_lanes * lane_bytes(k)."""
     cdef int lane
-    batch.k = k
+    batch.k, batch.bounds, batch.outside = k, NULL, NULL
     batch.step, batch.crowd = <int32_t>list_step(k), <int32_t>list_crowd(k)
     batch.lists.capacity = list_capacity(k)
     batch.lists.keys = <float*>memory
@@ -75,6 +75,12 @@ cdef void start_queries(
         lane = take_lane(&lanes)
         query = &batch.queries[lane]
         query.row, query.n_best, query.is_heap, query.worst = which[lane], 0, False, INFINITY
+        if batch.bounds != NULL:
+            query.n_best, query.worst = <int32_t>batch.k, batch.bounds[1]
+            batch.best_squared[lane * batch.k] = batch.best_squared[lane * batch.k + 1] = 0
+        elif batch.outside != NULL:
+            query.n_best, query.worst = 1, batch.outside.reach
+            batch.best_squared[lane], batch.best_rows[lane] = query.worst, -1
 
 
 cdef inline double reach_of_key(const Batch* batch, const Query* query, float key) noexcept nogil:
@@ -89,9 +95,21 @@ cdef inline float key_of_reach(const Batch* batch, const Query* query, double re
     return <float>key if key < 1e38 else <float>INFINITY
 
 
-cdef inline float measured_limit(const Batch* batch, const Query* query) noexcept nogil:
+cdef inline float key_within(const Batch* batch, const Query* query, double squared) noexcept nogil:
     # The second term covers what squares lose to underflow in float64.
-    return key_of_reach(batch, query, (sqrt(query.worst) + 1e-157) * batch.tree.frame.scale)
+    return key_of_reach(batch, query, (sqrt(squared) + 1e-157) * batch.tree.frame.scale)
+
+
+cdef inline float measured_limit(const Batch* batch, const Query* query) noexcept nogil:
+    return key_within(batch, query, query.worst)
+
+
+cdef float key_surely_within(const Batch* batch, const Query* query, double squared) noexcept nogil:
+    """A point whose key is at most this is nearer than the squared distance."""
+    cdef double reach = sqrt(squared) * batch.tree.frame.scale
+    cdef double gap = max(reach / batch.tree.frame.stretch - query.drift, 0.0)
+    cdef double key = 0.999999 * gap * gap - query.fuzz - query.floor
+    return <float>key if 0 < key < 1e38 and reach <= query.room else <float>-INFINITY
 
 
 cdef void enter_frame(
@@ -220,6 +238,28 @@ cdef void measure(
                 query.worst = best[0]
 
 
+cdef void count_lane(Batch* batch, Ruler* ruler, int lane, const double* values) noexcept nogil:
+    """Counts the candidates within each bound, measuring only those that keys leave in doubt."""
+    cdef const Query* query = &batch.queries[lane]
+    cdef const float* keys = batch.lists.keys + lane * batch.lists.capacity
+    cdef int64_t i, bound, count, n_doubtful, n = batch.lists.counts[lane]
+    cdef double squared
+    cdef float sure
+    for bound in range(2):
+        sure, count = key_surely_within(batch, query, batch.bounds[bound]), 0
+        for i in range(n):
+            count += keys[i] <= sure
+        n_doubtful = simd.keep(
+            keys, batch.lists.positions + lane * batch.lists.capacity, n, sure,
+            key_within(batch, query, batch.bounds[bound]), ruler.keys, ruler.rows)
+        for i in range(n_doubtful):
+            measure_rows(batch.tree.rows, &ruler.cache, values, batch.tree.order + ruler.rows[i], 1,
+                         &squared)
+            count += squared < batch.bounds[bound]
+        batch.best_squared[lane * batch.k + bound] += count
+    batch.lists.counts[lane] = 0
+
+
 cdef void settle_lane(Batch* batch, Ruler* ruler, int lane) noexcept nogil:
     cdef Query* query = &batch.queries[lane]
     cdef Lists* lists = &batch.lists
@@ -227,6 +267,9 @@ cdef void settle_lane(Batch* batch, Ruler* ruler, int lane) noexcept nogil:
     if lists.counts[lane] == 0:
         return
     cdef const double* values = read_row(batch.source, query.row, ruler.query)
+    if batch.bounds != NULL:
+        count_lane(batch, ruler, lane, values)
+        return
     if query.n_best == 0 and lists.counts[lane] > batch.k:
         # The likeliest k go first, and their distances then rule out most of the rest.
         done = kth_key(batch, lane, 0)

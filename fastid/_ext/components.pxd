@@ -1,31 +1,35 @@
 from libc.stdint cimport int32_t, int64_t
 
+from .eigen cimport Eigen
 from .job cimport Job
-from .rows cimport Rows
+from .points cimport Points
 
-# LAPACK's dsyev. It is handed in, so that SciPy is loaded only by those who need it.
-ctypedef void (*EigenSolver)(
-    char* jobz, char* uplo, int* n, double* a, int* lda, double* w, double* work, int* lwork,
-    int* info) noexcept nogil
+
+cdef struct Treatment:
+    # What is done to a set of rows, in this order, before its variances are found.
+    bint centred
+    bint standardized
+    # NULL, or [row][column]: one more than the row whose value goes there, negative to flip it.
+    const int32_t* shuffle
 
 
 cdef struct Components:
-    # One thread's means of finding the principal variances of a set of n rows.
-    const Rows* rows
-    EigenSolver solve
+    # One thread's means of finding the principal variances of sets of n rows.
+    const Points* points
+    Treatment treatment
     int64_t n
-    int order  # of the scatter or Gram matrix, whichever is smaller
-    int stride
-    double* centred
-    double* mean
-    double* scratch
-    double* matrix
-    double* variances  # largest first, in no particular unit
-    double* work
+    double unit  # keeps sums of squares in range
+    int64_t width  # the stride of `values`
+    double* values  # [row][column], treated
+    double* spare
+    double* sums  # three rows
+    double* matrix  # the scatter or Gram matrix, whichever is smaller
+    Eigen eigen
 
 
 cdef void start_components(
-    Job* job, Components* components, const Rows* rows, int64_t n,
-    EigenSolver solve) noexcept nogil
-cdef void find_variances(Components* components, const int32_t* which) noexcept nogil
+    Job* job, Components* components, const Points* points, int64_t n, Treatment treatment,
+    bint with_vectors) noexcept nogil
+cdef void treat_rows(Components* components, const int32_t* which) noexcept nogil
+cdef double load_set(Components* components, int64_t lane, const int32_t* which) noexcept nogil
 cdef double count_components(const double* variances, int64_t n, double share) noexcept nogil

@@ -1,68 +1,119 @@
-"""Principal variances of a neighbourhood, and how many hold a share of the total."""
+"""Principal variances of small sets, and how many hold a share of the total."""
 
-from libc.math cimport fabs
+from libc.math cimport sqrt
+from libc.stdlib cimport abs
 from libc.string cimport memset
 
+from .eigen cimport load_matrix, start_eigen
 from .job cimport allocate, allocate_zeros
-from .kernels cimport TILE, ceil_div
+from .kernels cimport padded, prefetch
 from .moments cimport add_products
-from .rows cimport read_row
+from .rows cimport read_row, row_address
 
 # A share that is reached but for rounding counts as reached, so that 1.0 gives the rank.
 cdef double ROUNDING = 2.0 ** -44
 
 
 cdef void start_components(
-    Job* job, Components* components, const Rows* rows, int64_t n, EigenSolver solve
+    Job* job, Components* components, const Points* points, int64_t n, Treatment treatment,
+    bint with_vectors
 ) noexcept nogil:
-    cdef int64_t n_columns = rows.n_columns, order = min(n, n_columns)
-    cdef int64_t stride = ceil_div(order, TILE) * TILE + 8
-    components[0] = Components(
-        rows, solve, n, <int>order, <int>stride,
-        <double*>allocate_zeros(job, 8 * max(n, n_columns) * stride),
-        <double*>allocate(job, 8 * n_columns), <double*>allocate(job, 16 * n_columns),
-        <double*>allocate(job, 8 * order * stride), <double*>allocate(job, 8 * order),
-        <double*>allocate(job, 24 * order))
+    cdef int64_t n_columns = points.rows.n_columns, order = min(n, n_columns)
+    cdef int64_t size = 8 * max(n * padded(n_columns), n_columns * padded(order))
+    components.points, components.treatment, components.n = points, treatment, n
+    components.unit, components.width = min(1.0, 2.0 ** 480 / points.largest), padded(n_columns)
+    components.values = <double*>allocate_zeros(job, size)
+    components.spare = <double*>allocate_zeros(job, size)
+    components.sums = <double*>allocate(job, 24 * n_columns)
+    components.matrix = <double*>allocate(job, 8 * order * padded(order))
+    start_eigen(job, &components.eigen, order, with_vectors)
 
 
-cdef void centre_rows(Components* components, const int32_t* which) noexcept nogil:
-    """Lays the rows, less their mean, along the longer axis of `centred`."""
-    cdef int64_t i, column, n = components.n, n_columns = components.rows.n_columns
-    cdef int64_t row_step = components.stride if n_columns <= n else 1
-    cdef int64_t column_step = 1 if n_columns <= n else components.stride
-    cdef const double* origin = read_row(components.rows, which[0], components.scratch)
-    cdef const double* values = origin
-    cdef double* mean = components.mean
-    cdef double largest = 0
-    memset(mean, 0, 8 * n_columns)
-    for i in range(n):
-        values = read_row(components.rows, which[i], components.scratch + n_columns)
-        for column in range(n_columns):
-            mean[column] += values[column] - origin[column]
+cdef void read_rows(Components* components, const int32_t* which) noexcept nogil:
+    """If they will be centred, the first is taken off at once, so that no offset costs digits."""
+    cdef int64_t i, column, n_columns = components.points.rows.n_columns
+    cdef double* origin = components.sums + n_columns
+    cdef const double* row = read_row(&components.points.rows, which[0], origin)
+    cdef double* out = components.values
+    cdef double unit = components.unit
     for column in range(n_columns):
-        mean[column] /= n
-        largest = max(largest, fabs(values[column] - origin[column]))
-    cdef double unit = 1 / largest
-    for i in range(n):
-        values = read_row(components.rows, which[i], components.scratch + n_columns)
+        origin[column] = row[column] * components.treatment.centred
+    for i in range(components.n):
+        prefetch(row_address(&components.points.rows, which[min(i + 4, components.n - 1)]))
+        row = read_row(&components.points.rows, which[i], origin + n_columns)
         for column in range(n_columns):
-            components.centred[i * row_step + column * column_step] = (
-                values[column] - origin[column] - mean[column]) * unit
+            out[column] = (row[column] - origin[column]) * unit
+        out += components.width
 
 
-cdef void find_variances(Components* components, const int32_t* which) noexcept nogil:
-    """`which` lists distinct rows, from a centre to the furthest."""
-    cdef int i, status, order = components.order, work_size = 3 * order
-    cdef double* variances = components.variances
-    centre_rows(components, which)
-    memset(components.matrix, 0, 8 * <int64_t>order * components.stride)
-    add_products(components.centred, order, components.centred, order, components.stride,
-                 max(components.n, components.rows.n_columns), components.matrix,
-                 components.stride)
-    components.solve(b"N", b"U", &order, components.matrix, &components.stride, variances,
-                     components.work, &work_size, &status)
-    for i in range(order // 2):
-        variances[i], variances[order - 1 - i] = variances[order - 1 - i], variances[i]
+cdef void centre_columns(Components* components) noexcept nogil:
+    cdef int64_t i, column, n = components.n, n_columns = components.points.rows.n_columns
+    cdef double* means = components.sums
+    cdef double* row
+    memset(means, 0, 8 * n_columns)
+    for i in range(n):
+        row = components.values + i * components.width
+        for column in range(n_columns):
+            means[column] += row[column]
+    for column in range(n_columns):
+        means[column] /= n
+    for i in range(n):
+        row = components.values + i * components.width
+        for column in range(n_columns):
+            row[column] -= means[column]
+
+
+cdef void standardize_columns(Components* components) noexcept nogil:
+    """A constant column stays zero."""
+    cdef int64_t i, column, n = components.n, n_columns = components.points.rows.n_columns
+    cdef double* factors = components.sums
+    memset(factors, 0, 8 * n_columns)
+    for i in range(n):
+        for column in range(n_columns):
+            factors[column] += components.values[i * components.width + column] ** 2
+    for column in range(n_columns):
+        factors[column] = sqrt(n / factors[column]) if factors[column] else 0
+    for i in range(n):
+        for column in range(n_columns):
+            components.values[i * components.width + column] *= factors[column]
+
+
+cdef void shuffle_columns(Components* components) noexcept nogil:
+    cdef int64_t i, column, width = components.width, n_columns = components.points.rows.n_columns
+    cdef int32_t source
+    for i in range(components.n):
+        for column in range(n_columns):
+            source = components.treatment.shuffle[i * n_columns + column]
+            components.spare[i * width + column] = (
+                components.values[(abs(source) - 1) * width + column] * (1 - 2 * (source < 0)))
+    components.values, components.spare = components.spare, components.values
+
+
+cdef void treat_rows(Components* components, const int32_t* which) noexcept nogil:
+    read_rows(components, which)
+    if components.treatment.centred:
+        centre_columns(components)
+    if components.treatment.standardized:
+        standardize_columns(components)
+    if components.treatment.shuffle != NULL:
+        shuffle_columns(components)
+        if components.treatment.centred:
+            centre_columns(components)
+
+
+cdef double load_set(Components* components, int64_t lane, const int32_t* which) noexcept nogil:
+    """Hands a set to a lane of the solver. Returns its sum of squares, times `unit` squared."""
+    cdef int64_t i, column, n = components.n, n_columns = components.points.rows.n_columns
+    cdef int64_t order = components.eigen.order, stride = padded(order)
+    treat_rows(components, which)
+    cdef double* operand = components.values if n_columns <= n else components.spare
+    for i in range(n if n_columns > n else 0):
+        for column in range(n_columns):
+            operand[column * stride + i] = components.values[i * components.width + column]
+    memset(components.matrix, 0, 8 * order * stride)
+    add_products(
+        operand, order, operand, order, stride, max(n, n_columns), components.matrix, stride)
+    return load_matrix(&components.eigen, lane, components.matrix, stride)
 
 
 cdef double count_components(const double* variances, int64_t n, double share) noexcept nogil:

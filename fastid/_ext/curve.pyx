@@ -85,7 +85,7 @@ cdef double estimate_curve(
         <char*>allocate(job, scratch_bytes * job.n_threads), scratch_bytes,
         <int64_t*>allocate_zeros(job, 8 * COUNTER_SPACING * job.n_threads))
     cdef double count
-    reduce_neighborhoods(job, source, Reducer(add_row, &curve, k_max + 1))
+    reduce_neighborhoods(job, source, Reducer(add_row, &curve, k_max + 1, NULL))
     if job.status:
         return 0
     for k in range(3, k_max + 1):

@@ -123,7 +123,7 @@ cdef Edges collect_edges(
         return edges[0]
     if n_listed:
         memcpy(edges.order, edges.rows, 4 * edges.n_points)
-    reduce_neighborhoods(job, source, Reducer(keep_edges, &collection, n), edges.order)
+    reduce_neighborhoods(job, source, Reducer(keep_edges, &collection, n, NULL), edges.order)
     if n_listed and edges.points != NULL:
         for i in range(edges.n_points):
             edges.order[i] = edges.points[edges.order[i]]

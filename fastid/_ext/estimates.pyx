@@ -1,11 +1,10 @@
 """The estimators as Python sees them. Arguments are checked by the callers."""
 
-from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from .bindings cimport Call, Points, address, require_memory
 from .bootstrap cimport Resampling
-from .components cimport EigenSolver, count_components
+from .components cimport count_components
 from .curve cimport estimate_curve
 from .depth cimport find_depths
 from .frame cimport find_origin
@@ -16,10 +15,10 @@ from .job cimport size_job
 from .local cimport LocalSettings, estimate_local
 from .mle cimport Estimate, estimate_mle
 from .moments cimport Selection, find_moments
-from .neighborhoods cimport Neighborhoods
 from .points cimport list_distinct
+from .ranks cimport keep_lists
 from .rows cimport Rows
-from .subsamples cimport N_DEFAULT_SIZES, Graphs, fill_default_sizes
+from .subsamples cimport N_DEFAULT_SIZES, fill_default_sizes
 
 import numpy as np
 
@@ -46,25 +45,27 @@ def search_depth(int64_t n, int64_t k, sizes):
     return graph_depth(&call.job, &graphs)
 
 
-cdef EigenSolver load_solver() except NULL:
-    from scipy.linalg import cython_lapack
-
-    capsule = cython_lapack.__pyx_capi__["dsyev"]
-    return <EigenSolver>PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule))
-
-
-def components_needed(const double[::1] variances, double share):
-    return count_components(&variances[0], len(variances), share)
+def components_needed(const double[:, ::1] variances, double share):
+    """For each line of falling variances."""
+    cdef double[::1] counts = np.empty(len(variances))
+    cdef int64_t i
+    for i in range(len(variances)):
+        counts[i] = count_components(&variances[i, 0], variances.shape[1], share)
+    return counts.base
 
 
 def products(Points held, int n_threads):
-    """A matrix whose lower triangle has the distinct rows' principal variances, in some unit."""
+    """The lower triangle of the centred, distinct rows' scatter or Gram matrix, and its unit.
+
+    The matrix is the smaller of the two. Its entries are products of values times the unit.
+    """
     cdef Call call = Call(n_threads)
     cdef const Rows* rows = &held.index.points.rows
     cdef int64_t n_rows = held.n_distinct, n_columns = rows.n_columns
     cdef int64_t order = min(n_rows, n_columns)
     require_memory(24.0 * order * order)
     cdef const int32_t* which = list_distinct(&call.job, &held.index.points)
+    cdef double unit = min(1.0, 2.0 ** 480 / held.index.points.largest)
     cdef Gram gram
     cdef Selection selection = Selection(rows, which)
     if n_rows < n_columns:
@@ -74,24 +75,20 @@ def products(Points held, int n_threads):
                 &call.job, rows, which, n_rows, find_origin(&call.job, rows, which, n_rows))
         call.check()
         lower = np.tril(np.asarray(<double[:n_rows, :gram.stride]>gram.products)[:, :n_rows])
-        lower /= lower.max()
+        lower *= unit * unit
         means = (lower.sum(axis=0) + lower.sum(axis=1) - lower.diagonal()) / n_rows
-        return lower - means - (means - means.mean())[:, None]
+        return lower - means - (means - means.mean())[:, None], unit * rows.scale
     mean, scatter = np.empty(n_columns), np.empty((n_columns, n_columns))
     cdef double* to_mean = <double*>address(mean)
     cdef double* to_scatter = <double*>address(scatter)
     with nogil:
-        find_moments(&call.job, &selection, 1, n_rows,
-                     min(1.0, 2.0 ** 480 / held.index.points.largest), to_mean, to_scatter)
+        find_moments(&call.job, &selection, 1, n_rows, unit, to_mean, to_scatter)
     call.check()
-    return scatter
+    return scatter, unit * rows.scale
 
 
 cdef class Source:
     """An estimator's neighbours: a search of `points`, or C-ordered tables from a done one."""
-
-    cdef Neighborhoods source
-    cdef object held
 
     def __cinit__(
         self, Points points, distances, indices, method, int64_t n_queries, uint64_t seed
@@ -102,14 +99,15 @@ cdef class Source:
         if distances is not None:
             self.source.stored = <const double*>address(distances)
             self.source.n_rows, self.source.n_stored = distances.shape
-            self.source.stored_scale = 2.0 ** -round(
-                np.log2([distances[:, 0].min(), distances[:, -1].max()]).mean())
         if indices is not None:
             self.source.stored_rows = <const int32_t*>address(indices)
         if points is not None:
             self.source.points = &points.index.points
             self.source.n_rows = self.source.points.rows.n_rows
             self.source.stored_scale = self.source.points.rows.scale
+        else:
+            self.source.stored_scale = 2.0 ** -round(
+                np.log2([distances[:, 0].min(), distances[:, -1].max()]).mean())
 
     @property
     def method(self):
@@ -119,14 +117,29 @@ cdef class Source:
     def n_distances(self):
         return self.source.n_distances
 
-    def mle(self, int64_t k, int n_threads, progress=None):
+    def keep(self, int64_t k, int n_threads, progress=None):
+        """Distances and indices, zero but for the distinct rows; and those, near ones together."""
+        cdef Call call = Call(n_threads, progress)
+        require_memory(12.0 * self.source.n_rows * k)
+        distances = np.zeros((self.source.n_rows, k))
+        indices = np.zeros((self.source.n_rows, k), np.int32)
+        order = np.empty(self.source.n_queries, np.int32)
+        cdef double* to_distances = <double*>address(distances)
+        cdef int32_t* to_indices = <int32_t*>address(indices)
+        cdef int32_t* to_order = <int32_t*>address(order)
+        with nogil:
+            keep_lists(&call.job, &self.source, k, to_distances, to_indices, to_order)
+        call.check()
+        return distances, indices, order
+
+    def mle(self, int64_t k, bint unbiased, int n_threads, progress=None):
         """Eq. 3 for each row, and the fields of an Estimate."""
         cdef Call call = Call(n_threads, progress)
         cdef Estimate estimate
         local = np.empty(self.source.n_rows)
         cdef double* to_local = <double*>address(local)
         with nogil:
-            estimate_mle(&call.job, &self.source, k, to_local, &estimate)
+            estimate_mle(&call.job, &self.source, k, unbiased, to_local, &estimate)
         call.check()
         return local, estimate
 
@@ -170,9 +183,7 @@ cdef class Source:
         cdef LocalSettings settings = LocalSettings(
             ESTIMATORS.index(estimator), neighborhood, closed, n_votes,
             describe_graphs(neighborhood if closed else self.source.n_queries, k, gamma, sizes),
-            share, NULL)
-        if estimator == "pca":
-            settings.solve = load_solver()
+            share)
         whole, continuous = np.empty(self.source.n_rows), np.empty(self.source.n_rows)
         cdef double* to_whole = <double*>address(whole)
         cdef double* to_continuous = <double*>address(continuous)

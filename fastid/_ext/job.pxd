@@ -7,6 +7,7 @@ cdef enum Status:
     INTERRUPTED
     NOT_FINITE
     RANGE_TOO_WIDE  # a squared distance overflows or underflows at any common scale
+    NOT_DISTANCES  # a matrix is not symmetric, or has a negative entry or a diagonal
     TOO_SHALLOW  # a search that was handed in has too few neighbours
 
 

@@ -7,6 +7,7 @@ cdef extern from "simd/kernels.h" nogil:
         OVERRUN "FASTID_OVERRUN"
         PIECE "FASTID_PIECE"
         RUN "FASTID_RUN"
+        CHAIN "FASTID_CHAIN"
 
     ctypedef struct Lists "fastid_lists":
         float limits[32]
@@ -41,6 +42,7 @@ cdef extern from "simd/kernels.h" nogil:
     ctypedef struct Kernels "fastid_kernels":
         const char* name
         bint sketches_pay
+        int n_doubles
         Scan scan_by_differences
         Scan scan_by_products
         Scan scan_sketches
@@ -61,8 +63,9 @@ cdef extern from "simd/kernels.h" nogil:
         void (*rank)(const int32_t* keys, int64_t n, int32_t* ranks) noexcept nogil
         void (*sort_lanes)(
             float* keys, int64_t n_runs, int64_t n_runs_kept, int64_t n_lanes) noexcept nogil
-        void (*add_roots)(
-            const float* keys, int64_t n_rows, int64_t n_lanes, double* totals) noexcept nogil
+        void (*add_keys)(
+            const float* keys, int64_t n_rows, int64_t n_lanes, bint rooted,
+            double* totals) noexcept nogil
         void (*exact)(
             const double* query, const char** rows, int64_t n_rows, int64_t n_columns,
             bint single, double* out) noexcept nogil
@@ -83,6 +86,26 @@ cdef extern from "simd/kernels.h" nogil:
             const double* values, int64_t n, double scale, double* out) noexcept nogil
         void (*accumulate)(
             const double* values, int64_t n, double* totals, int64_t stride) noexcept nogil
+        void (*least)(
+            const double* matrix, int64_t n, int64_t stride, int64_t k, uint64_t tag, double* rest,
+            double* out) noexcept nogil
+        void (*count_below)(
+            const double* values, int64_t n_rows, int64_t n_columns, int64_t stride,
+            const double* bounds, int64_t n_bounds, int64_t* counts) noexcept nogil
+        void (*sum_pairs)(
+            const double* products, const double* norms, int64_t n, int64_t stride,
+            double* out) noexcept nogil
+        void (*sum_chords)(
+            const double* products, const double* norms, int64_t n, int64_t stride,
+            double smallest, double* out) noexcept nogil
+        void (*reflect)(double* matrix, int64_t n, double* coupling, double* work) noexcept nogil
+        bint (*sweep)(double* diagonal, double* squared_couplings, int64_t n) noexcept nogil
+        void (*converge)(
+            const double* diagonal, const double* couplings, int64_t n, const double* value,
+            double* vectors, int64_t index, double* work) noexcept nogil
+        void (*reflect_back)(
+            double* matrix, int64_t n, double* vectors, int64_t n_vectors,
+            int64_t order) noexcept nogil
 
     const Kernels* supported_kernels "fastid_supported_kernels"(int rank)
 
@@ -113,6 +136,11 @@ cdef inline uint32_t first_lanes(int64_t count) noexcept nogil:
 
 cdef inline int64_t ceil_div(int64_t count, int64_t size) noexcept nogil:
     return (count + size - 1) // size
+
+
+cdef inline int64_t padded(int64_t count) noexcept nogil:
+    """A stride of whole tiles, and a little more to spread rows over the cache's sets."""
+    return ceil_div(count, TILE) * TILE + 8
 
 
 cdef inline uint64_t scramble(uint64_t x) noexcept nogil:

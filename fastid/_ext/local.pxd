@@ -1,6 +1,6 @@
 from libc.stdint cimport int64_t
 
-from .components cimport EigenSolver
+from .inner cimport Sets
 from .job cimport Job
 from .neighborhoods cimport Neighborhoods
 from .subsamples cimport Graphs
@@ -19,9 +19,11 @@ cdef struct LocalSettings:
     int64_t n_votes
     Graphs graphs  # of the neighbourhood if closed, else of all points; the MLE takes its k
     double share  # of the variance, for PCA
-    EigenSolver solve
 
 
 cdef double estimate_local(
     Job* job, Neighborhoods* source, const LocalSettings* settings, double* whole,
+    double* continuous) noexcept nogil
+cdef void estimate_sets(
+    Job* job, const Sets* sets, const LocalSettings* settings, double* whole,
     double* continuous) noexcept nogil

@@ -6,14 +6,16 @@ from libc.stdint cimport int32_t, uint16_t
 from libc.string cimport memset
 
 from .closed cimport Closed, start_closed, sum_exactly, sum_roughly
-from .components cimport Components, count_components, find_variances, start_components
+from .components cimport Components, Treatment, count_components, load_set, start_components
 from .edges cimport EdgeRule, Edges, collect_edges
+from .eigen cimport Eigen, find_values
 from .graph cimport graph_depth, most_dimensions
 from .growth cimport MOST_DIMENSION, Fit, Law, fit_growth, tabulate_law
+from .inner cimport size_for_sets
 from .job cimport RANGE_TOO_WIDE, allocate, allocate_zeros, fail, run, stopped
-from .kernels cimport ceil_div, prefetch
+from .kernels cimport ceil_div, prefetch, simd
 from .neighborhoods cimport size_for
-from .points cimport INVALID
+from .points cimport INVALID, Points
 from .subsamples cimport needed_depth, weigh_ranks
 from .votes cimport vote
 
@@ -102,11 +104,39 @@ cdef Fit estimate_closed(const Local* local, Desk* desk, const int32_t* rows) no
     return judge(local, desk.sums)
 
 
-cdef Fit estimate_linear(const Local* local, Desk* desk, const int32_t* rows) noexcept nogil:
-    find_variances(&desk.components, rows)
-    cdef double count = count_components(
-        desk.components.variances, desk.components.order, local.settings.share)
-    return Fit(count, <int64_t>ceil(count), 0)
+cdef void keep_fit(const Local* local, int64_t point, Fit fit) noexcept nogil:
+    if not isfinite(fit.continuous):
+        fail(local.job, RANGE_TOO_WIDE)
+    local.whole[point] = <uint16_t>fit.whole
+    local.continuous[point if local.edges.rows == NULL else local.edges.rows[point]] = (
+        fit.continuous)
+
+
+cdef const int32_t* list_rows(const Edges* edges, int64_t point, int32_t* rows) noexcept nogil:
+    cdef const int32_t* points = edges.lists + point * edges.n_listed
+    cdef int64_t i
+    if edges.points == NULL:
+        return points
+    for i in range(edges.n_listed):
+        rows[i] = edges.rows[points[i]]
+    return rows
+
+
+cdef void estimate_linear(void* context, int64_t task, int thread) noexcept nogil:
+    """A task is one point for each lane of the eigensolver."""
+    cdef Local* local = <Local*>context
+    cdef Desk* desk = local.desks + thread
+    cdef Eigen* eigen = &desk.components.eigen
+    cdef const int32_t* points = local.edges.order + task * eigen.n_lanes
+    cdef int64_t lane, n_loaded = min(local.edges.n_points - task * eigen.n_lanes, eigen.n_lanes)
+    cdef double count
+    for lane in range(n_loaded):
+        load_set(&desk.components, lane, list_rows(&local.edges, points[lane], desk.rows))
+    find_values(eigen, n_loaded)
+    for lane in range(n_loaded):
+        count = count_components(
+            eigen.values + lane * eigen.order, eigen.order, local.settings.share)
+        keep_fit(local, points[lane], Fit(count, <int64_t>ceil(count), 0))
 
 
 cdef void estimate_points(void* context, int64_t task, int thread) noexcept nogil:
@@ -115,29 +145,21 @@ cdef void estimate_points(void* context, int64_t task, int thread) noexcept nogi
     cdef Desk* desk = local.desks + thread
     cdef int64_t i, place, point, n = edges.n_listed
     cdef int64_t end = min((task + 1) * POINTS_PER_TASK, edges.n_points)
-    cdef const int32_t* points
     cdef Fit fit
     for place in range(task * POINTS_PER_TASK, end):
         point = edges.order[place]
-        points = edges.lists + point * n
         for i in range(0, min(n, 128), 16):
             prefetch(edges.lists + edges.order[min(place + 2, end - 1)] * n + i)
         if local.settings.closed:
             if stopped(local.job, thread):
                 return
-            for i in range(n):
-                desk.rows[i] = edges.rows[points[i]]
-            fit = (estimate_linear(local, desk, desk.rows) if local.settings.estimator == PCA
-                   else estimate_closed(local, desk, desk.rows))
+            fit = estimate_closed(local, desk, list_rows(edges, point, desk.rows))
         else:
-            fit = estimate_open(local, desk, points)
-        if not isfinite(fit.continuous):
-            fail(local.job, RANGE_TOO_WIDE)
-        local.whole[point] = <uint16_t>fit.whole
-        local.continuous[edges.rows[point]] = fit.continuous
+            fit = estimate_open(local, desk, edges.lists + point * n)
+        keep_fit(local, point, fit)
 
 
-cdef void start_desks(Job* job, Local* local, const Neighborhoods* source) noexcept nogil:
+cdef void start_desks(Job* job, Local* local, const Points* points) noexcept nogil:
     cdef const LocalSettings* settings = local.settings
     cdef int64_t thread, n = settings.neighborhood
     cdef Desk* desk
@@ -147,11 +169,34 @@ cdef void start_desks(Job* job, Local* local, const Neighborhoods* source) noexc
         desk.sums = <double*>allocate(job, 8 * local.rule.n_sums + 64)
         desk.rows = <int32_t*>allocate(job, 4 * n)
         if settings.estimator == PCA:
-            start_components(job, &desk.components, &source.points.rows, n, settings.solve)
+            start_components(job, &desk.components, points, n, Treatment(True, False, NULL), False)
         elif settings.closed:
-            start_closed(job, &desk.closed, &source.points.rows, local.rule, n,
+            start_closed(job, &desk.closed, points, local.rule, n,
                          local.rule.depth if settings.estimator == MLE
                          else graph_depth(job, &settings.graphs))
+
+
+cdef void start_local(
+    Job* job, Local* local, const LocalSettings* settings, int64_t most, double* continuous
+) noexcept nogil:
+    memset(local, 0, sizeof(Local))
+    local.job, local.settings, local.continuous = job, settings, continuous
+    local.most = min(most, <int64_t>MOST_DIMENSION)
+    local.rule = choose_rule(job, settings)
+    if settings.estimator == GRAPH_LENGTH:
+        local.law = tabulate_law(job, &settings.graphs, local.most)
+
+
+cdef void estimate_all(Job* job, Local* local, const Points* points) noexcept nogil:
+    cdef int64_t n = local.settings.neighborhood, n_points = local.edges.n_points
+    cdef double cycles = n_points * n * (2.0 * n if local.settings.closed else 10)
+    local.whole = <uint16_t*>allocate(job, 2 * n_points)
+    start_desks(job, local, points)
+    job.progress_span = 1 - job.progress
+    if local.settings.estimator == PCA:
+        run(job, estimate_linear, local, ceil_div(n_points, simd.n_doubles), cycles)
+    else:
+        run(job, estimate_points, local, ceil_div(n_points, POINTS_PER_TASK), cycles)
 
 
 cdef void fill_rows(
@@ -179,22 +224,31 @@ cdef double estimate_local(
     """
     cdef int64_t n = settings.neighborhood
     cdef Local local
-    memset(&local, 0, sizeof(Local))
-    local.job, local.settings, local.continuous = job, settings, continuous
-    local.most = min(most_dimensions(source), <int64_t>MOST_DIMENSION)
-    local.rule = choose_rule(job, settings)
+    start_local(job, &local, settings, most_dimensions(source), continuous)
     size_for(job, source, max(n, local.rule.depth) * (4 if settings.closed else 1))
-    if settings.estimator == GRAPH_LENGTH:
-        local.law = tabulate_law(job, &settings.graphs, local.most)
     job.progress_end = 0.4 if settings.closed else 0.9
     local.edges = collect_edges(
         job, source, EdgeRule(0, NULL, 0, 0) if settings.closed else local.rule, n, False)
-    local.whole = <uint16_t*>allocate(job, 2 * local.edges.n_points)
-    start_desks(job, &local, source)
-    job.progress_span = 1 - job.progress
-    run(job, estimate_points, &local, ceil_div(local.edges.n_points, POINTS_PER_TASK),
-        local.edges.n_points * n * (2.0 * n if settings.closed else 10))
+    estimate_all(job, &local, source.points)
     local.whole = vote(job, &local.edges, local.whole, settings.n_votes)
     if not job.status:
         fill_rows(&local, source, whole)
     return local.edges.tied_share
+
+
+cdef void estimate_sets(
+    Job* job, const Sets* sets, const LocalSettings* settings, double* whole, double* continuous
+) noexcept nogil:
+    """The closed form, with no vote, for sets that are given."""
+    cdef Local local
+    cdef int64_t i
+    size_for_sets(job, sets, 2.0 * sets.size * sets.size)
+    start_local(job, &local, settings, sets.points.rows.n_columns, continuous)
+    local.edges.n_points, local.edges.n_listed = sets.n_sets, sets.size
+    local.edges.lists = <int32_t*>sets.lists
+    local.edges.order = <int32_t*>allocate(job, 4 * sets.n_sets)
+    for i in range(0 if job.status else sets.n_sets):
+        local.edges.order[i] = <int32_t>i
+    estimate_all(job, &local, sets.points)
+    for i in range(0 if job.status else sets.n_sets):
+        whole[i] = local.whole[i]

@@ -14,4 +14,5 @@ cdef struct Estimate:
 
 
 cdef void estimate_mle(
-    Job* job, Neighborhoods* source, int64_t k, double* local, Estimate* estimate) noexcept nogil
+    Job* job, Neighborhoods* source, int64_t k, bint unbiased, double* local,
+    Estimate* estimate) noexcept nogil

@@ -36,7 +36,7 @@ cdef struct Part:
 cdef struct Summation:
     Job* job
     const Neighborhoods* source
-    int64_t k
+    double numerator
     double* local  # holds S until the search is over, negated if the row is flat
     int64_t* n_tied
     Part* parts
@@ -114,7 +114,7 @@ cdef void sum_rows(void* context, int64_t task, int thread) noexcept nogil:
             part.n_flat += 1
             summation.local[row] = NAN
             continue
-        value = (summation.k - 2) / value
+        value = summation.numerator / value
         add(&part.locals, value, value * value)
         summation.local[row] = value
     summation.parts[task] = part
@@ -143,18 +143,21 @@ cdef double relative_error(Moments moments, int64_t n, int64_t k, double overlap
 
 
 cdef void estimate_mle(
-    Job* job, Neighborhoods* source, int64_t k, double* local, Estimate* estimate
+    Job* job, Neighborhoods* source, int64_t k, bint unbiased, double* local, Estimate* estimate
 ) noexcept nogil:
-    """Fills `local` with eq. 3 for every row, or NaN where there is none."""
+    """Fills `local` with eq. 3 for every row, or NaN where there is none.
+
+    Unless `unbiased`, it has k - 1 in place of k - 2.
+    """
     size_for(job, source, k)
     cdef int64_t i, n_tied = 0, n_tasks = ceil_div(source.n_rows, ROWS_PER_TASK)
     cdef Summation summation = Summation(
-        job, source, k, local,
+        job, source, k - 1 - unbiased, local,
         <int64_t*>allocate_zeros(job, 8 * COUNTER_SPACING * job.n_threads),
         <Part*>allocate(job, n_tasks * sizeof(Part)))
     cdef Part total
     run(job, clear_rows, &summation, n_tasks, 4.0 * source.n_rows)
-    reduce_neighborhoods(job, source, Reducer(sum_logs, &summation, k + 1))
+    reduce_neighborhoods(job, source, Reducer(sum_logs, &summation, k + 1, NULL))
     run(job, sum_rows, &summation, n_tasks, 6.0 * source.n_rows)
     if count_distinct(source) < source.n_rows:
         run(job, copy_to_repeats, &summation, n_tasks, 2.0 * source.n_rows)

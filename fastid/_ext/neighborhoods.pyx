@@ -6,6 +6,7 @@ from libc.string cimport memcpy
 from .dense cimport dense_pays, reduce_densely
 from .job cimport allocate, allocate_zeros, release, release_since, run, size_job
 from .kernels cimport OVERRUN, ceil_div, scramble
+from .matrix cimport reduce_matrix
 from .plan cimport plan_search
 from .points cimport list_distinct
 from .search cimport search_own
@@ -59,6 +60,8 @@ cdef void replay_rows(void* context, int64_t task, int thread) noexcept nogil:
     cdef int32_t* rows = NULL if source.stored_rows == NULL else <int32_t*>(squared + k + OVERRUN)
     cdef const double* distances
     for row in range(task * ROWS_PER_TASK, min((task + 1) * ROWS_PER_TASK, source.n_rows)):
+        if source.points != NULL and source.points.twins[row] != row:
+            continue
         if replay.chosen == NULL or replay.chosen[row]:
             distances = source.stored + row * source.n_stored
             squared[0] = 0
@@ -76,16 +79,21 @@ cdef void reduce_neighborhoods(
     """The reducer is sure to get row numbers only if `order` is given.
 
     That lists the distinct rows, and is rearranged to keep near ones together if possible.
+    Without it, distances may be right to only twelve digits, and the reducer has no bounds.
     """
     cdef void* mark = job.blocks
     cdef const uint8_t* chosen = choose_queries(job, source)
     cdef Replay replay
     cdef Tree tree
-    if source.stored != NULL:
+    if source.stored != NULL and reducer.bounds == NULL:
         replay = Replay(source, chosen, reducer,
                         <double*>allocate(job, 16 * job.n_threads * (reducer.k + OVERRUN)))
         run(job, replay_rows, &replay, ceil_div(source.n_rows, ROWS_PER_TASK),
             10.0 * source.n_rows * reducer.k)
+    elif source.points.are_distances:
+        source.method = BRUTE
+        source.n_distances = source.n_queries * source.points.n_distinct
+        reduce_matrix(job, source.points, chosen, reducer)
     elif source.method == AUTO and order == NULL and dense_pays(source.points, reducer.k):
         source.method = BRUTE
         source.n_distances = source.n_queries * source.points.n_distinct

@@ -44,6 +44,7 @@ cdef void start_leaf(void* context, int64_t leaf, int thread) noexcept nogil:
     cdef uint32_t lanes = leaf_lanes(t.tree, leaf)
     cdef Rounding rounding
     lay_out_batch(batch, t.reducer.k, TILE, t.lists + leaf * TILE * lane_bytes(t.reducer.k))
+    batch.bounds = t.reducer.bounds
     start_queries(batch, t.tree.rows, t.tree.order + leaf * TILE, lanes)
     bound_rounding(&t.tree.frame, tile, t.tree.products_suffice, &rounding)
     enter_frame(batch, t.tree, &rounding, lanes)

@@ -151,7 +151,7 @@ cdef void find_points(
     size_job(job, rows.n_rows, n_columns, 20)
     census.job, census.points, census.masked = job, points, masked
     census.rows_per_task = ceil_div(1 << 15, n_columns + 16)
-    points.rows = rows[0]
+    points.rows, points.are_distances, points.metric = rows[0], False, NULL
     gather_scattered(job, &points.rows)
     points.n_distinct = points.n_invalid = 0
     points.twins = <int32_t*>allocate(job, 4 * rows.n_rows)
@@ -189,3 +189,15 @@ cdef int32_t* list_distinct(Job* job, const Points* points) noexcept nogil:
             distinct[count] = <int32_t>row
             count += points.twins[row] == row
     return distinct
+
+
+cdef void keep_only(Job* job, Points* points, const int32_t* which, int64_t n) noexcept nogil:
+    """Makes all but these distinct rows invalid, leaving the old `twins` as they are."""
+    cdef int64_t i
+    points.twins = <int32_t*>allocate(job, 4 * points.rows.n_rows)
+    points.n_distinct, points.n_invalid = n, points.rows.n_rows - n
+    if job.status:
+        return
+    memset(points.twins, 0xff, 4 * points.rows.n_rows)
+    for i in range(n):
+        points.twins[which[i]] = which[i]

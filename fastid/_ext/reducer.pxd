@@ -15,3 +15,6 @@ cdef struct Reducer:
     Reduce reduce
     void* state
     int64_t k
+    # If not NULL, two rising squared distances. In place of its neighbours, a query then gives
+    # as `squared` the number of rows nearer than each, and k only sizes the candidate lists.
+    const double* bounds

@@ -43,6 +43,8 @@ cdef void search_task(void* context, int64_t task, int thread) noexcept nogil:
     cdef int32_t homes[MOST_WALKERS * TILE]
     cdef int64_t i, lane, count, first = task * search.queries_per_task
     cdef int64_t end = min(first + search.queries_per_task, search.n_queries)
+    for i in range(1 + walkers.n_followers):
+        walkers[i].batch.bounds = search.reducer.bounds
     while first < end:
         count = min(end - first, search.n_lanes)
         for lane in range(count):

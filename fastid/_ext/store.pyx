@@ -109,7 +109,8 @@ cdef void store_neighbors(
     """Fills two [n_queries][k] arrays. With no `queries`, finds each row's nearest others."""
     cdef Store store = Store(job, index, queries == NULL, k, distances, indices, NULL,
                              sort_scratch_bytes(k + 1))
-    cdef Reducer reducer = Reducer(store_row, &store, min(k + store.own, index.points.n_distinct))
+    cdef Reducer reducer = Reducer(
+        store_row, &store, min(k + store.own, index.points.n_distinct), NULL)
     cdef Rows scaled
     # Brute force costs about as much as a neighbour for every 16 rows.
     size_job(job, (&index.points.rows if store.own else queries).n_rows,

@@ -3,13 +3,13 @@
 In a tree too large for the cache, several walkers go as a convoy.
 """
 
-from .candidates cimport Batch, cut_back, enter_frame, settle, start_queries
+from .candidates cimport Batch, Outside, cut_back, enter_frame, settle, start_queries
 from .frame cimport Frame, Rounding, bound_rounding, fill_tile, tail_halves
 from .job cimport stopped
 from .kernels cimport (
     TILE, Bound, Fork, Scan, Stage, ceil_div, count_lanes, first_lanes, simd, take_lane)
 from .splits cimport Split, middle_leaf
-from .tree cimport BRUTE, KD_TREE, ROOT, leaf_lanes, leaf_tile, tile_extent
+from .tree cimport BRUTE, KD_TREE, ROOT, leaf_count, leaf_lanes, leaf_tile, tile_extent
 from .walkers cimport MOST_WALKERS
 
 
@@ -94,12 +94,24 @@ cdef uint32_t scan_tiles(
     return hits
 
 
+cdef uint32_t lanes_outside(const Outside* outside, const Tree* tree, int64_t leaf) noexcept nogil:
+    cdef const int32_t* labels = outside.labels + (tree.order - outside.order) + leaf * TILE
+    cdef uint32_t lane, lanes = 0
+    for lane in range(leaf_count(tree, leaf)):
+        lanes |= <uint32_t>((labels[lane] >= 0) & (labels[lane] != outside.own)) << lane
+    return lanes
+
+
 cdef void scan_leaf(Walker* walker, const Tree* tree, int64_t leaf, uint32_t active) noexcept nogil:
     cdef Batch* batch = &walker.batch
+    cdef uint32_t wanted = (
+        leaf_lanes(tree, leaf) if batch.outside == NULL
+        else lanes_outside(batch.outside, tree, leaf))
+    if not wanted:
+        return
     active = scan_tiles(walker, tree, walker.tile, leaf, active, batch.lists.limits, False)
     if active:
-        active = simd.collect(
-            &batch.lists, walker.keys, active, <int32_t>(leaf * TILE), leaf_lanes(tree, leaf))
+        active = simd.collect(&batch.lists, walker.keys, active, <int32_t>(leaf * TILE), wanted)
         if active:
             cut_back(batch, &walker.ruler, active)
     if walker.n_leaves_scanned % 64 == 0:

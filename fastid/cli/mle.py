@@ -15,7 +15,15 @@ from ..options import whole_number
 from ..samples import collected_warnings
 from ..spectra import Assessment, Spectra
 from . import experiments, reading
-from .report import FIGURE_SUFFIXES, check_outputs, describe, progress_bar, report, save_figure
+from .report import (
+    FIGURE_SUFFIXES,
+    check_outputs,
+    describe,
+    describe_rows,
+    progress_bar,
+    report,
+    save_figure,
+)
 
 
 def share_or_count(text: str) -> float:
@@ -96,8 +104,7 @@ def _describe(found: Assessment, check: spectra.ModelCheck | None, continuum: fl
             if check
             else []
         ),
-        f"rows       {estimate.n_samples:,} used, {estimate.n_duplicates:,} repeats, "
-        f"{estimate.n_invalid:,} invalid" + f"; {estimate.n_queries:,} queried" * sampled,
+        describe_rows(estimate) + f"; {estimate.n_queries:,} queried" * sampled,
     ]
 
 

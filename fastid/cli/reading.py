@@ -96,4 +96,4 @@ def warnings_about(name: str) -> Iterator[None]:
     with collected_warnings() as notes:
         yield
     for note in dict.fromkeys(notes):
-        warn(f"Stokes {name}: {note}" if name else note, 1)
+        warn(f"Stokes {name}: {note}" if name else note)

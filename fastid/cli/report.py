@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..estimators.mle import MLEEstimate
+from ..estimators.result import Estimate
 from ..io import check_writable, split_key, write_atomically
 from ..options import Progress
 
@@ -41,6 +42,13 @@ def describe(estimate: MLEEstimate, with_bound: bool = True) -> str:
         estimate.lower_bound and with_bound
     )
     return f"{estimate.dimension:.{digits}f} +/- {estimate.stderr:.{digits}f}{bound}"
+
+
+def describe_rows(estimate: Estimate) -> str:
+    return (
+        f"rows       {estimate.n_samples:,} used, {estimate.n_duplicates:,} repeats, "
+        f"{estimate.n_invalid:,} invalid"
+    )
 
 
 @contextmanager

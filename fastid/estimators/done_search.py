@@ -19,6 +19,9 @@ class DoneSearch:
     distances: NDArray[np.float64]
     indices: NDArray[Any]
     twins: NDArray[np.intp] | None = None  # each row's line, if there are repeats
+    # Set for fastid's own search of its points: the distinct rows, near ones together. Every
+    # row then has a line, which is zero unless the row is distinct.
+    order: NDArray[np.int32] | None = None
 
     def checked_indices(self) -> NDArray[np.int32]:
         if self.indices.min() < 0 or self.indices.max() >= len(self.indices):
@@ -28,7 +31,7 @@ class DoneSearch:
             )
         return np.ascontiguousarray(self.indices, np.int32)
 
-    def distinct_rows(self, samples: Samples) -> Samples:
+    def distinct_rows(self, samples: Samples, any_metric: bool = False) -> Samples:
         """The rows of `samples` that the lines stand for, if this is a search of them."""
         if samples.n_rows == self.samples.n_rows and samples.mask is None:
             rows = samples.array.reshape(-1, samples.n_columns)
@@ -37,7 +40,7 @@ class DoneSearch:
             some = slice(None, None, len(rows) // 16 + 1)
             steps = rows[self.checked_indices()[some, -1]].astype(np.float64) - rows[some]
             ratios = np.linalg.norm(steps / self.distances[some, -1:], axis=1)
-            if np.allclose(ratios, 1, rtol=0.01):
+            if any_metric or np.allclose(ratios, 1, rtol=0.01):
                 return Samples(rows, None)
         raise ValueError("neighbors is not a Euclidean search of these samples against themselves")
 

@@ -34,6 +34,14 @@ class GraphLengthEstimate(Estimate):
     sizes: NDArray[np.int64] = field(repr=False)
     lengths: NDArray[np.float64] = field(repr=False)  # of the graph, averaged at each size
 
+    def residual(self) -> float:
+        """The sum of the squares by which `lengths` miss the power law of `integer`."""
+        shape = self.sizes ** (1 - self.gamma / self.integer)
+        with np.errstate(all="ignore"):
+            return float(
+                np.sum((self.lengths - shape * (shape @ self.lengths) / (shape @ shape)) ** 2)
+            )
+
     def to_table(self) -> "Table":
         from astropy.table import Table
 
@@ -81,6 +89,7 @@ def graph_length(
     replicates: int | None = None,
     block: int = 1,
     rng: Seed = None,
+    metric: str = "euclidean",
     method: str = "auto",
     axis: int = -1,
     n_threads: int | None = None,
@@ -105,7 +114,7 @@ def graph_length(
         none is drawn, and the lengths are the exact mean over all subsamples.
     block : int
         Draw runs of this many consecutive rows, for rows that depend on those next to them.
-    method, n_threads, progress
+    metric, method, n_threads, progress
         As in `knn`.
 
     References
@@ -119,7 +128,7 @@ def graph_length(
         replicates = whole_number("replicates", replicates, 2, MOST_REPLICATES)
     elif block > 1:
         raise ValueError("blocks have no exact mean and must be drawn; give replicates too")
-    rows = find_neighborhoods(X, axis, threads)
+    rows = find_neighborhoods(X, axis, threads, metric)
     rows.require_rows(2 * k + 2 if sizes is None else k + 2, f"k={k}")
     if 4 * block > rows.n_samples:
         raise ValueError(f"block={block} leaves under 4 blocks of the {rows.n_samples:,} rows")

@@ -71,6 +71,7 @@ def local_dimension(
     variance: float = 0.97,
     debias: bool = False,
     neighbors: Any = None,
+    metric: str = "euclidean",
     method: str = "auto",
     axis: int = -1,
     n_threads: int | None = None,
@@ -104,7 +105,7 @@ def local_dimension(
         Average `dimension` over the deeper half of the rows, away from the set's rim.
     neighbors : Neighbors, optional
         A search of X that has been done.
-    method, n_threads, progress
+    metric, method, n_threads, progress
         As in `knn`.
     """
     one_of("edges", edges, EDGES)
@@ -119,9 +120,11 @@ def local_dimension(
     gamma, variance = check_gamma(gamma), real_number("variance", variance, above=0, most=1)
     threads = thread_count(n_threads)
 
-    rows = find_neighborhoods(X, axis, threads, neighbors)
-    if closed or debias:
-        rows.require_samples("de-biasing" if debias else "a closed neighbourhood")
+    rows = find_neighborhoods(X, axis, threads, metric, neighbors)
+    if debias or estimator == "pca":
+        rows.require_coordinates("de-biasing" if debias else "PCA")
+    if closed:
+        rows.require_samples("a closed neighbourhood")
     rows.require_rows(neighborhood, f"neighborhood={neighborhood}")
     depth = neighborhood - 1
     sizes = choose_sizes(sizes if is_graph else None, neighborhood if closed else rows.n_samples, k)

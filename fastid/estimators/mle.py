@@ -61,8 +61,10 @@ def mle(
     k: int = 20,
     *,
     average: str = "inverse",
+    unbiased: bool = True,
     sample: float | None = None,
     rng: Seed = None,
+    metric: str = "euclidean",
     method: str = "auto",
     axis: int = -1,
     n_threads: int | None = None,
@@ -77,13 +79,16 @@ def mle(
     X : array-like or Neighbors
         Samples with their features along `axis`, or the result of `knn`.
     k : int
-        At least 3.
+        At least 3, or 2 if not `unbiased`.
     average : {"inverse", "direct"}
         Eq. 5 (the mean of inverses, which is steadier) or eq. 4 (the mean of `local`).
+    unbiased : bool
+        Local values have k - 2 in their numerator, as in eq. 3, and not k - 1. Eq. 5 is
+        the same either way.
     sample : float or int, optional
         Average over this share, or this number, of rows drawn with `rng`. Their
         neighbours are still sought among all rows.
-    method, n_threads, progress
+    metric, method, n_threads, progress
         As in `knn`.
 
     References
@@ -91,12 +96,12 @@ def mle(
     Asensio Ramos et al. (2007), "The intrinsic dimensionality of spectro-polarimetric
     data", eqs. 3 to 5, after Levina and Bickel (2005).
     """
-    k, threads = whole_number("k", k, 3), thread_count(n_threads)
+    k, threads = whole_number("k", k, 3 if unbiased else 2), thread_count(n_threads)
     one_of("average", average, AVERAGES)
-    rows = find_neighborhoods(X, axis, threads)
+    rows = find_neighborhoods(X, axis, threads, metric)
     n_queries = rows.count_queries(sample)
     source = rows.source(k, method, n_queries, rng)
-    local, found = source.mle(k, threads, progress)
+    local, found = source.mle(k, unbiased, threads, progress)
     if average == "inverse":
         dimension, stderr = found["inverse"], found["inverse_error"]
     else:

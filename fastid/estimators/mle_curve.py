@@ -53,6 +53,7 @@ def mle_curve(
     *,
     sample: float | None = None,
     rng: Seed = None,
+    metric: str = "euclidean",
     method: str = "auto",
     axis: int = -1,
     n_threads: int | None = None,
@@ -66,7 +67,7 @@ def mle_curve(
     The other parameters are those of `mle`.
     """
     threads = thread_count(n_threads)
-    rows = find_neighborhoods(X, axis, threads)
+    rows = find_neighborhoods(X, axis, threads, metric)
     n_queries = rows.count_queries(sample)
     if k_max is None:
         k_max = max(min(affordable_k(n_queries), rows.most_neighbors), 3)

@@ -1,6 +1,7 @@
 """The rules for samples that all neighbour-based estimators share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
 
@@ -9,8 +10,10 @@ from numpy.typing import NDArray
 
 from .._ext.bindings import METHODS, Points
 from .._ext.estimates import Source
-from ..options import Seed, one_of
+from ..metrics import METRICS, matrix_points, unit_rows
+from ..options import Progress, Seed, one_of
 from ..samples import Samples, as_samples, warn
+from .directions import merge_parallel
 from .done_search import DoneSearch, is_done_search, read_done_search
 
 # Ties among more of the neighbours than this move an estimate by a few percent.
@@ -34,8 +37,12 @@ class Neighborhoods:
         return self.samples.n_rows - self.n_samples - self.n_invalid
 
     @property
+    def has_coordinates(self) -> bool:
+        return self.points is not None and not self.points.are_distances
+
+    @property
     def most_dimensions(self) -> float:
-        return self.samples.n_columns if self.points else np.inf
+        return self.samples.n_columns if self.has_coordinates else np.inf
 
     @property
     def most_neighbors(self) -> int:
@@ -65,7 +72,7 @@ class Neighborhoods:
             raise ValueError(
                 "all rows are equal (identical), so they have no dimension; check the input"
             )
-        left_out = f" ({self._describe_left_out()})" if self.n_duplicates or self.n_invalid else ""
+        left_out = f" ({self.describe_left_out()})" if self.n_duplicates or self.n_invalid else ""
         raise ValueError(
             f"{purpose} needs more than {least - 1} distinct rows, and there are "
             f"{self.n_samples}{left_out}; give more rows, or ask for fewer neighbours"
@@ -75,6 +82,19 @@ class Neighborhoods:
         if self.points is None:
             raise ValueError(f"{purpose} needs the samples themselves, not only a search of them")
         return self.points
+
+    def require_coordinates(self, purpose: str) -> Points:
+        points = self.require_samples(purpose)
+        if points.are_distances:
+            raise ValueError(f"{purpose} needs the samples' coordinates, not only their distances")
+        return points
+
+    def searched(self, k: int, n_threads: int, progress: Progress = None) -> "Neighborhoods":
+        """These rows with a search of k neighbours or more, which later estimates will share."""
+        if self.search and self.most_neighbors >= k:
+            return self
+        distances, indices, order = self.source(k, "auto").keep(k, n_threads, progress)
+        return replace(self, search=DoneSearch(self.samples, distances, indices, None, order))
 
     def source(
         self,
@@ -91,7 +111,7 @@ class Neighborhoods:
         n_queries = self.n_samples if n_queries is None else n_queries
         random = random or n_queries < self.n_samples
         seed = int(np.random.default_rng(rng).integers(2**63)) if random else 0
-        if self.search is None:
+        if self.search is None or (self.search.order is not None and k > self.most_neighbors):
             self.require_rows(k + 1, f"k={k}")
             return Source(self.points, None, None, method, n_queries, seed)
         if k > self.most_neighbors:
@@ -102,7 +122,7 @@ class Neighborhoods:
         indices = self.search.checked_indices() if with_rows else None
         return Source(self.points, self.search.distances, indices, method, n_queries, seed)
 
-    def _describe_left_out(self) -> str:
+    def describe_left_out(self) -> str:
         return (
             f"left out {self.n_duplicates:,} duplicate and {self.n_invalid:,} invalid "
             f"(masked or not finite) rows of {self.samples.n_rows:,}"
@@ -110,7 +130,7 @@ class Neighborhoods:
 
     def warn(self, tied_share: float = 0, n_flat: int = 0, largest_share: float = 0) -> None:
         """Gives the estimator's caller one warning with all there is to say."""
-        notes = [self._describe_left_out()] if self.n_duplicates or self.n_invalid else []
+        notes = [self.describe_left_out()] if self.n_duplicates or self.n_invalid else []
         if tied_share > DISTORTING_TIES:
             notes.append(
                 f"{tied_share:.0%} of neighbour distances are ties, as on a grid of few levels, "
@@ -124,36 +144,85 @@ class Neighborhoods:
                 "estimate; drop the outliers, or use mle"
             )
         if notes:
-            warn("; ".join(notes), 3)
+            warn("; ".join(notes))
 
     def per_row(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """Puts the core's values in the caller's shape."""
         twins = self.search.twins if self.search else None
         return (values if twins is None else values[twins]).reshape(self.samples.shape)
 
-    def of_distinct(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    def of_distinct(self, values: NDArray[Any], axis: int = 0) -> NDArray[Any]:
         """The core's values, less those of invalid and repeated rows."""
-        if self.points is None or len(values) == self.n_samples:
+        if self.points is None or values.shape[axis] == self.n_samples:
             return values
-        return values[self.points.distinct_rows()]
+        return values.take(self.points.distinct_rows(), axis)
+
+    @cached_property
+    def places(self) -> NDArray[np.intp]:
+        """Each row's place among the distinct rows, or -1 if it is invalid."""
+        if self.search and self.search.twins is not None:
+            return self.search.twins
+        if self.points is None:
+            return np.arange(self.n_samples)
+        twins = self.points.twins()
+        return np.where(twins < 0, -1, np.cumsum(twins == np.arange(len(twins)))[twins] - 1)
+
+    def spread(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Puts values of the distinct rows in the caller's shape, with NaN for invalid rows."""
+        if self.n_invalid:
+            values = np.concatenate([values, np.full_like(values[:1], np.nan, float)])
+        if self.n_samples < self.samples.n_rows:
+            values = values[self.places]
+        return values.reshape(self.samples.shape + values.shape[1:])
+
+    def coordinates(self) -> NDArray[np.float64]:
+        """A copy of the distinct rows."""
+        rows = self.samples.array.reshape(-1, self.samples.n_columns)
+        return np.array(self.of_distinct(rows), np.float64, order="C")
 
 
-def find_neighborhoods(data: Any, axis: int, n_threads: int, done: Any = None) -> Neighborhoods:
-    """`data` is samples, perhaps with a `done` search of them, or such a search alone."""
-    if is_done_search(data):
-        search = read_done_search(*data)
-        return Neighborhoods(None, search, search.samples, len(search.distances), 0)
-    samples = as_samples(data, axis)
-    if done is None:
-        points = Points(samples.runs(), samples.masked_rows(), n_threads)
-        return Neighborhoods(points, None, samples, points.n_distinct, points.n_invalid)
+def of_points(points: Points, samples: Samples) -> Neighborhoods:
+    return Neighborhoods(points, None, samples, points.n_distinct, points.n_invalid)
+
+
+def of_search(
+    samples: Samples, done: Any, n_threads: int, any_metric: bool = False
+) -> Neighborhoods:
     if not is_done_search(done):
         raise ValueError("neighbors must be the (distances, indices) of a search, as from knn")
     search = read_done_search(*done)
-    points = Points(search.distinct_rows(samples).runs(), None, n_threads)
+    distinct = search.distinct_rows(samples, any_metric)
+    points = Points.of_coordinates(distinct.runs(), None, n_threads)
     if points.n_distinct != len(search.distances):
         raise ValueError("the samples have repeated or invalid rows that neighbors does not show")
     return Neighborhoods(points, search, samples, points.n_distinct, 0)
+
+
+def find_neighborhoods(
+    data: Any, axis: int, n_threads: int, metric: str = "euclidean", done: Any = None
+) -> Neighborhoods:
+    """`data` is samples, perhaps with a `done` search of them, or such a search alone."""
+    if isinstance(data, Neighborhoods):
+        return data
+    one_of("metric", metric, METRICS)
+    if is_done_search(data):
+        if metric == "cosine":
+            raise ValueError('a done search has its own metric; give metric="cosine" to knn alone')
+        search = read_done_search(*data)
+        return Neighborhoods(None, search, search.samples, len(search.distances), 0)
+    samples = as_samples(data, axis)
+    if metric == "precomputed":
+        if done is not None:
+            raise ValueError("a matrix of distances needs no search of it; leave out neighbors")
+        return of_points(matrix_points(samples, n_threads), samples)
+    if metric == "cosine":
+        dtype, samples = samples.array.dtype, unit_rows(samples)
+        if done is None:
+            merge_parallel(samples, dtype, n_threads)
+    if done is not None:
+        return of_search(samples, done, n_threads)
+    points = Points.of_coordinates(samples.runs(), samples.masked_rows(), n_threads)
+    return of_points(points, samples)
 
 
 def distinct_rows(rows: NDArray[Any]) -> NDArray[np.int32]:

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._ext.estimates import components_needed, products
 from ..options import real_number, thread_count
 from .neighborhoods import find_neighborhoods
 from .result import Estimate
+from .spectrum import count_components, whole_shares
 
 if TYPE_CHECKING:
     from astropy.table import Table
@@ -32,7 +31,7 @@ class PCAEstimate(Estimate):
 
     def at(self, variance: float) -> int:
         """The dimension for another share of the variance."""
-        return ceil(components_needed(self.shares, _check_share(variance)))
+        return int(count_components(self.shares[None], _check_share(variance))[0])
 
     def to_table(self) -> "Table":
         from astropy.table import Table
@@ -65,12 +64,10 @@ def pca_dimension(
     several, threads = np.ndim(variance) == 1, thread_count(n_threads)
     wanted = tuple(map(_check_share, np.asarray(variance).tolist() if several else [variance]))
     rows = find_neighborhoods(X, axis, threads)
-    points = rows.require_samples("PCA")
+    points = rows.require_coordinates("PCA")
     rows.require_rows(2, "PCA")
-    matrix = products(points, threads)
-    variances = np.maximum(np.linalg.eigvalsh(matrix / matrix.max())[::-1], 0)
-    shares = variances / variances.sum()
-    counts = tuple(ceil(components_needed(shares, share)) for share in wanted)
+    shares, _ = whole_shares(points, threads)
+    counts = tuple(int(count_components(shares[None], share)[0]) for share in wanted)
     rows.warn()
     return PCAEstimate(
         **rows.counts(),

@@ -129,3 +129,36 @@ def draw_shares(shares: NDArray[Any], needed: dict[float, int], ax: Axes | None 
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.legend(frameon=False)
     return ax
+
+
+def draw_points(
+    x_name: str, x: NDArray[Any], y_name: str, y: NDArray[Any], title: str, ax: Axes | None = None
+) -> Axes:
+    ax = axes_or_new(ax)
+    ax.plot(x, y, ".", color="black", markersize=6 if len(x) < 200 else 2)
+    ax.set(xlabel=x_name.replace("_", " "), ylabel=y_name.replace("_", " "), title=title)
+    return ax
+
+
+def draw_scales(
+    radius: NDArray[Any],
+    dimension: NDArray[Any],
+    stderr: NDArray[Any],
+    label: str,
+    ax: Axes | None = None,
+) -> Axes:
+    ax = axes_or_new(ax)
+    ax.errorbar(radius, dimension, stderr, marker="o", capsize=3, label=label)
+    ax.set(xscale="log", xlabel="Mean distance to the further neighbour", ylabel="Dimension")
+    ax.legend(frameon=False)
+    return ax
+
+
+def draw_estimates(
+    names: NDArray[Any], dimensions: NDArray[Any], errors: NDArray[Any], ax: Axes | None = None
+) -> Axes:
+    ax = axes_or_new(ax)
+    ax.errorbar(dimensions, list(names), xerr=errors, fmt="o", color="black", capsize=3)
+    ax.set(xlabel="Dimension", xlim=(0, None))
+    ax.invert_yaxis()
+    return ax

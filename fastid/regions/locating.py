@@ -98,10 +98,10 @@ def locate(
     known.sort(key=lambda pair: pair[0].projection is None)
     geometry, header = known[0] if known else (None, headers[0])
     if geometry and pixel_scale and abs(geometry.pixel_scale / pixel_scale - 1) > SAME_SCALE:
-        warn(f"the header's scale is {geometry.pixel_scale:.4g} arcsec, so its WCS is not used", 4)
+        warn(f"the header's scale is {geometry.pixel_scale:.4g} arcsec, so its WCS is not used")
         geometry, header = None, {}
     if geometry and geometry.projection == "sky" and is_continuum and _contradicts(geometry, image):
-        warn("the header does not put the limb where the image has it, so its WCS is not used", 4)
+        warn("the header does not put the limb where the image has it, so its WCS is not used")
         disc = find_disc(image, True, pixel_scale)
         return disc or Geometry(geometry.matrix), {}
     if geometry and geometry.projection:
@@ -112,7 +112,6 @@ def locate(
     if disc:
         warn(
             f"no header places the image, so its limb is fitted, with {disc.pixel_scale:.3g} "
-            "arcsec a pixel, north up and B0 = 0",
-            4,
+            "arcsec a pixel, north up and B0 = 0"
         )
     return disc or geometry, header

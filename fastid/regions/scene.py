@@ -171,8 +171,7 @@ def load_scene(
         geometry = Geometry(HMI_PIXEL_SCALE * np.eye(2))
         warn(
             f"no header gives the pixel scale, so HMI's {HMI_PIXEL_SCALE} arcsec is assumed; "
-            "give the true one with --pixel-scale (pixel_scale=)",
-            stacklevel=3,
+            "give the true one with --pixel-scale (pixel_scale=)"
         )
     field = images.get("magnetogram", first)
     return Scene(

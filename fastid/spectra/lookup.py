@@ -115,7 +115,7 @@ class Database:
             distances, indices = np.full((len(valid), k), np.nan), np.full((len(valid), k), -1)
             distances[valid], indices[valid] = found
         if len(distances) and distances[0, 0] > self._reach < np.nanmedian(distances[:, 0]):
-            warn("the profiles are far from every model; are they on the database's scale?", 2)
+            warn("the profiles are far from every model; are they on the database's scale?")
         indices = indices.reshape(*values.shape[:-2], k)
         columns = dict(zip(self.parameters, self._table[:, indices], strict=True))
         return Matches(columns, distances.reshape(indices.shape), indices)

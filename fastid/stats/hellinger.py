@@ -164,7 +164,7 @@ def _resample(pooled: _Pooled, test: str, replicates: int, rng: np.random.Genera
 
 def _as_points(data: Any, axis: int) -> tuple[Array, int]:
     samples = as_columns(data, axis)
-    valid = valid_rows([samples], 3)
+    valid = valid_rows([samples])
     points = samples.array.reshape(-1, samples.n_columns)[valid].astype(np.float64)
     return points, samples.n_rows - len(points)
 

@@ -80,7 +80,7 @@ def to_correlation(scatter: Array) -> Array:
     return np.asarray(correlation)
 
 
-def valid_rows(sets: Sequence[Samples], stacklevel: int) -> Array:
+def valid_rows(sets: Sequence[Samples]) -> Array:
     """Flags the rows that are usable in every set, and warns of the others."""
     valid = np.ones(sets[0].n_rows, bool)
     for samples in sets:
@@ -91,8 +91,7 @@ def valid_rows(sets: Sequence[Samples], stacklevel: int) -> Array:
             raise ValueError(f"no row can be used: {samples.describe_invalid()}")
     if not valid.all():
         n_invalid = np.count_nonzero(~valid)
-        message = f"left out {n_invalid:,} invalid (masked or not finite) rows of {len(valid):,}"
-        warn(message, stacklevel + 1)
+        warn(f"left out {n_invalid:,} invalid (masked or not finite) rows of {len(valid):,}")
     return valid
 
 
@@ -106,7 +105,7 @@ def measure(sets: Sequence[Samples], n_threads: int) -> tuple[Moments, Array | f
         found = Moments.of([(samples.runs(), which) for samples in sets], n_threads)
         if _is_safe(found):
             return found, 1.0
-    valid = valid_rows(sets, 3)
+    valid = valid_rows(sets)
     if not valid.all():
         found = Moments.of([(samples.runs(), which[valid]) for samples in sets], n_threads)
         if _is_safe(found):

@@ -14,6 +14,7 @@
 #define FASTID_OVERRUN 16
 #define FASTID_PIECE 128 /* the most columns in a sketch */
 #define FASTID_RUN 16 /* rows of keys that a sorting network takes at once */
+#define FASTID_CHAIN 8 /* ranks that `least` finds in a pass */
 
 /* The candidate neighbours of 32 queries; list i starts at i * capacity. */
 typedef struct {
@@ -49,6 +50,7 @@ typedef void (*fastid_bound)(const float *, const float *, int64_t, uint32_t, co
 typedef struct {
     const char *name;
     int sketches_pay; /* int16 products are faster than float32 ones */
+    int n_doubles;    /* in a vector */
     fastid_scan scan_by_differences, scan_by_products, scan_sketches, add_tails;
     fastid_bound bound_boxes, bound_balls;
     uint32_t (*at_most)(const float *, const float *);
@@ -58,7 +60,7 @@ typedef struct {
     int64_t (*keep)(const float *, const int32_t *, int64_t, float, float, float *, int32_t *);
     void (*rank)(const int32_t *, int64_t, int32_t *);
     void (*sort_lanes)(float *, int64_t, int64_t, int64_t);
-    void (*add_roots)(const float *, int64_t, int64_t, double *);
+    void (*add_keys)(const float *, int64_t, int64_t, int, double *);
     void (*exact)(const double *, const char *const *, int64_t, int64_t, int, double *);
     uint64_t (*fingerprint)(const double *, const uint64_t *, int64_t, uint32_t *);
     void (*transpose)(const double *const *, const double *, double, int64_t, double *, double *);
@@ -68,6 +70,16 @@ typedef struct {
                     double *, int64_t);
     void (*logarithms)(const double *, int64_t, double, double *);
     void (*accumulate)(const double *, int64_t, double *, int64_t);
+    void (*least)(const double *, int64_t, int64_t, int64_t, uint64_t, double *, double *);
+    void (*count_below)(const double *, int64_t, int64_t, int64_t, const double *, int64_t,
+                        int64_t *);
+    void (*sum_pairs)(const double *, const double *, int64_t, int64_t, double *);
+    void (*sum_chords)(const double *, const double *, int64_t, int64_t, double, double *);
+    void (*reflect)(double *, int64_t, double *, double *);
+    int (*sweep)(double *, double *, int64_t);
+    void (*converge)(const double *, const double *, int64_t, const double *, double *, int64_t,
+                     double *);
+    void (*reflect_back)(double *, int64_t, double *, int64_t, int64_t);
 } fastid_kernels;
 
 /* The tables that this processor can run, best first, then NULL. */

@@ -60,14 +60,15 @@ KERNEL void sort_lanes(float *keys, int64_t n_runs, int64_t n_runs_kept, int64_t
     }
 }
 
-/* Adds to each row's total the square roots of its first `n_lanes` keys. */
-KERNEL void add_roots(const float *keys, int64_t n_rows, int64_t n_lanes, double *totals) {
+/* Adds to each row's total its first `n_lanes` keys, or their square roots. */
+KERNEL void add_keys(const float *keys, int64_t n_rows, int64_t n_lanes, int rooted,
+                     double *totals) {
     for (int64_t row = 0; row < n_rows; row++) {
         floats sum = {0};
         for (int32_t lane = 0; lane < n_lanes; lane += LANES) {
-            floats roots = FLOATS(keys + row * TILE + lane);
-            UNROLL for (int i = 0; i < LANES; i++) roots[i] = sqrtf(roots[i]);
-            sum += (floats)((ints)roots & (INTS(lane_numbers) + lane < (int32_t)n_lanes));
+            floats terms = FLOATS(keys + row * TILE + lane);
+            if (rooted) UNROLL for (int i = 0; i < LANES; i++) terms[i] = sqrtf(terms[i]);
+            sum += (floats)((ints)terms & (INTS(lane_numbers) + lane < (int32_t)n_lanes));
         }
         totals[row] += sum_of_lanes(sum);
     }

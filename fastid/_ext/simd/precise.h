@@ -221,7 +221,7 @@ KERNEL void accumulate(const double *values, int64_t n, double *totals, int64_t 
         doubles value = WIDE(values + i);
         words usable = (words)(value > 0);
         double *total = totals + i;
-        add_keeping_error((doubles)((words)value << 1 >> 1), total, total + stride);
+        add_keeping_error(magnitude(value), total, total + stride);
         add_keeping_error((doubles)((words)(1 / value) & usable), total + 2 * stride,
                           total + 3 * stride);
         WIDE(total + 4 * stride) += (doubles)((words)splat_wide(1) & usable);

@@ -6,10 +6,14 @@
 #include "lists.h"
 #include "networks.h"
 #include "precise.h"
+#include "sets.h"
+
+#include "eigen.h"
 
 const fastid_kernels TABLE = {
     .name = NAME,
     .sketches_pay = SKETCHES_PAY,
+    .n_doubles = DOUBLES,
     .scan_by_differences = scan_by_differences,
     .scan_by_products = scan_by_products,
     .scan_sketches = scan_sketches,
@@ -23,7 +27,7 @@ const fastid_kernels TABLE = {
     .keep = keep,
     .rank = rank,
     .sort_lanes = sort_lanes,
-    .add_roots = add_roots,
+    .add_keys = add_keys,
     .exact = exact,
     .fingerprint = fingerprint,
     .transpose = transpose,
@@ -32,4 +36,12 @@ const fastid_kernels TABLE = {
     .product = product,
     .logarithms = logarithms,
     .accumulate = accumulate,
+    .least = least,
+    .count_below = count_below,
+    .sum_pairs = sum_pairs,
+    .sum_chords = sum_chords,
+    .reflect = reflect,
+    .sweep = sweep,
+    .converge = converge,
+    .reflect_back = reflect_back,
 };

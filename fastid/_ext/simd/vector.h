@@ -37,6 +37,10 @@ static const int32_t lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 1
 
 INLINE floats splat(float x) { return x - (floats){0}; }
 INLINE doubles splat_wide(double x) { return x - (doubles){0}; }
+INLINE doubles where(words mask, doubles a, doubles b) {
+    return (doubles)((mask & (words)a) | (~mask & (words)b));
+}
+INLINE doubles magnitude(doubles x) { return (doubles)((words)x << 1 >> 1); }
 
 #if defined(USE_AVX512)
 #define multiply_add _mm512_fmadd_ps
@@ -49,6 +53,13 @@ INLINE doubles splat_wide(double x) { return x - (doubles){0}; }
 #define greater_key(a, b) ((floats)_mm512_max_epi32((__m512i)(a), (__m512i)(b)))
 #define lanes_at_most(a, b) ((uint32_t)_mm512_cmp_ps_mask(a, b, _CMP_LE_OQ))
 #define pack(v, mask) ((ints)_mm512_maskz_compress_epi32(mask, (__m512i)(v)))
+#define root_wide _mm512_sqrt_pd
+#define lesser_size(a, b) ((doubles)_mm512_min_epi64((__m512i)(a), (__m512i)(b)))
+#define greater_size(a, b) ((doubles)_mm512_max_epi64((__m512i)(a), (__m512i)(b)))
+#define count_if_less(count, a, b)                                                             \
+    ((words)_mm512_mask_sub_epi64((__m512i)(count),                                            \
+                                  _mm512_cmp_pd_mask(a, splat_wide(b), _CMP_LT_OQ),            \
+                                  (__m512i)(count), _mm512_set1_epi64(-1)))
 
 #elif defined(USE_AVX2)
 #define multiply_add _mm256_fmadd_ps
@@ -61,6 +72,9 @@ INLINE doubles splat_wide(double x) { return x - (doubles){0}; }
 #define greater_key(a, b) ((floats)_mm256_max_epi32((__m256i)(a), (__m256i)(b)))
 #define lanes_at_most(a, b) ((uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ)))
 #define pack(v, mask) ((ints)_mm256_permutevar8x32_epi32((__m256i)(v), set_lanes[mask]))
+#define root_wide _mm256_sqrt_pd
+#define lesser_size _mm256_min_pd
+#define greater_size _mm256_max_pd
 static __m256i set_lanes[256]; /* the numbers of a mask's set bits, in order */
 __attribute__((constructor)) static void list_set_lanes(void) {
     for (int mask = 0; mask < 256; mask++) {
@@ -75,6 +89,9 @@ __attribute__((constructor)) static void list_set_lanes(void) {
 #define lesser _mm_min_ps
 #define greater _mm_max_ps
 #define lanes_at_most(a, b) ((uint32_t)_mm_movemask_ps(_mm_cmple_ps(a, b)))
+#define root_wide _mm_sqrt_pd
+#define lesser_size _mm_min_pd
+#define greater_size _mm_max_pd
 
 #elif defined(USE_NEON)
 #define multiply_add(a, b, c) ((floats)vfmaq_f32(c, a, b))
@@ -115,6 +132,20 @@ INLINE uint32_t lanes_at_most(floats a, floats b) {
 #ifndef lesser_key
 #define lesser_key lesser
 #define greater_key greater
+#endif
+
+/* Sizes are doubles that are not negative. */
+#ifndef root_wide
+INLINE doubles root_wide(doubles x) {
+    UNROLL for (int lane = 0; lane < DOUBLES; lane++) x[lane] = sqrt(x[lane]);
+    return x;
+}
+#define lesser_size(a, b) where((words)((a) < (b)), a, b)
+#define greater_size(a, b) where((words)((a) < (b)), b, a)
+#endif
+
+#ifndef count_if_less
+#define count_if_less(count, a, b) ((count) - (words)((a) < (b)))
 #endif
 
 /* Stops the compiler from loading a vector again for each use. */

@@ -75,7 +75,7 @@ def _name_columns(titles: list[str]) -> list[str | None]:
             twins = " and ".join(repr(t) for t, n in zip(titles, names, strict=True) if n == name)
             raise ValueError(f"the columns {twins} both give the {name}; keep one")
     if unused := [title for title, name in zip(titles, names, strict=True) if title and not name]:
-        warn(f"the table's columns {unused} are not used; those read are {', '.join(COLUMNS)}", 4)
+        warn(f"the table's columns {unused} are not used; those read are {', '.join(COLUMNS)}")
     return names
 
 

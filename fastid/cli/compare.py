@@ -1,0 +1,48 @@
+"""Print a table of the dimension by several estimators, from one neighbour search."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from .. import compare
+from ..estimators.catalog import ESTIMATORS
+from ..io import list_files, rows_table, write_ecsv
+from ..metrics import METRICS
+from ..options import whole_number
+from . import reading
+from .report import check_outputs, describe_rows, progress_bar, report
+
+
+def names(text: str) -> list[str]:
+    return list(ESTIMATORS) if text == "all" else [name.strip().lower() for name in text.split(",")]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    reading.add_arguments(parser)
+    add = parser.add_argument
+    add("--estimators", type=names, metavar="A,B", help=f"all, or some of {', '.join(ESTIMATORS)}")
+    add("--metric", choices=METRICS, default="euclidean", help="precomputed: FILE holds distances")
+    add("--seed", type=int, default=0, help="for whatever is drawn at random (default: 0)")
+    add("--threads", type=int, metavar="N", help="default: all usable cores")
+    add("--output", type=Path, metavar="F", help="save the table: .ecsv")
+    add("--overwrite", action="store_true", help="replace an existing output file")
+
+
+def run(options: Namespace) -> None:
+    inputs = [options.wavelengths, *(file for path in options.files for file in list_files(path))]
+    check_outputs([(options.output, [".ecsv"])], inputs, options.overwrite)
+    seed = whole_number("--seed", options.seed, 0)
+    profiles = reading.read(options.files, options)
+    fields, lines, rows = {}, [], []
+    for name in reading.stokes_groups(options, profiles):
+        with progress_bar("estimators") as progress, reading.warnings_about(name):
+            found = compare(
+                profiles.samples(name, options.weights), options.estimators, rng=seed,
+                metric=options.metric, n_threads=options.threads, progress=progress,
+            )  # fmt: skip
+        fields[name] = found.to_dict() | {"estimators": found.lines()}
+        rows += [({"stokes": name} if name else {}) | line for line in found.lines()]
+        lines += [*([f"Stokes {name}"] if name else []), repr(found), describe_rows(found), ""]
+    if options.output:
+        write_ecsv(options.output, rows_table(rows, {"metric": options.metric}))
+        lines += [f"saved      {options.output}", ""]
+    report(next(iter(fields.values())) if len(fields) == 1 else fields, lines[:-1], options.json)

@@ -1,0 +1,292 @@
+"""The two families of estimators, and what scikit-learn asks of both."""
+
+import zlib
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils import TransformerTags, assert_all_finite, check_random_state
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from .._ext.job import default_threads
+from ..estimators.neighborhoods import Neighborhoods, find_neighborhoods
+from ..estimators.pointwise import estimate_around, row_lists, smoothed, warn_of_gaps
+from ..estimators.sets import ManySets, Sets, WholeSet
+from ..neighbors import knn
+from ..options import one_of, thread_count, whole_number
+from ..samples import warn
+from . import given
+
+POINTWISE = "dimension_pw_", "dimension_pw_smooth_"
+
+
+def count_threads(n_jobs: int | None) -> int:
+    """As the core takes it. -2 is all the cores but one, and so on."""
+    if n_jobs is not None and n_jobs < -1:
+        return max(default_threads() + 1 + n_jobs, 1)
+    return thread_count(n_jobs)
+
+
+def random_source(random_state: Any) -> Any:
+    is_generator = isinstance(random_state, np.random.Generator)
+    return random_state if is_generator else check_random_state(random_state)
+
+
+def clamped(name: str, k: Any, most: int) -> int:
+    if whole_number(name, k, 1) <= most:
+        return int(k)
+    warn(f"{name}={k} is too large for the distinct rows, so it is lowered to {most}")
+    return most
+
+
+def choose(name: str, value: Any, meanings: dict[str, Any]) -> Any:
+    one_of(name, value, list(meanings))
+    return meanings[value]
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    dimension_: Any
+    dimension_pw_: NDArray[Any]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags()
+        return tags
+
+    def _metric(self) -> str:
+        return "precomputed" if getattr(self, "DM", False) else "euclidean"
+
+    def _check(self, X: Any, **options: Any) -> NDArray[Any]:
+        """All but that the values are finite, which the core finds out as it reads them."""
+        values = validate_data(self, X, ensure_all_finite=False, ensure_min_samples=2, **options)
+        return np.ma.array(values, mask=X.mask) if np.ma.is_masked(X) else values
+
+    def _rows(self, X: NDArray[Any], n_threads: int) -> Neighborhoods:
+        rows = find_neighborhoods(X, -1, n_threads, self._metric())
+        if rows.n_invalid:
+            assert_all_finite(np.ma.filled(X, 0), input_name="X")
+        rows.require_rows(2, type(self).__name__)
+        return rows
+
+    def _forget(self, X: NDArray[Any], spared: Any = ()) -> None:
+        """Drops what was fitted, sparing some names if that was to the same rows and parameters."""
+        glimpse = np.ma.filled(X[:: len(X) // 64 + 1], 0).tobytes()
+        subject = X.shape, zlib.crc32(glimpse + str(self.get_params()).encode())
+        if subject != getattr(self, "_subject", None):
+            spared = ()
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            if name not in spared and not name.endswith("_in_"):
+                delattr(self, name)
+        self._subject = subject
+
+    def _within(self, sets: Sets) -> Any:
+        """The estimate of sets, with this estimator's defaults for `fit`."""
+        raise NotImplementedError
+
+    def _pointwise(
+        self, X: NDArray[Any], indices: Any, smooth: bool, k: int, n_jobs: int | None
+    ) -> tuple[NDArray[Any], ...]:
+        threads = count_threads(n_jobs)
+        rows = self._rows(X, threads)
+        if indices is not None and given.needs_new_search(rows, indices):
+            indices, k = None, np.shape(indices)[1]
+        if indices is None:
+            if whole_number("n_neighbors", k, 1) >= len(X):
+                raise ValueError(f"n_neighbors={k} needs more than {k} samples, not {len(X)}")
+            k = clamped("n_neighbors", k, rows.n_samples - 1)
+            found, rows = estimate_around(rows, self._within, k, threads)
+            local: Any = found.local
+            return (local, smoothed(local, row_lists(rows, k))) if smooth else (local,)
+        lists = given.distinct_lists(rows, indices)
+        found = self._within(ManySets(rows, threads, None, lists))
+        rows.warn()
+        warn_of_gaps(found)
+        local = found.local
+        if len(lists) == len(X):
+            firsts = rows.of_distinct(np.arange(len(X)))
+            local, lists = rows.spread(local[firsts]), lists[firsts][rows.places]
+        elif smooth:
+            raise ValueError("smoothing needs precomputed neighbours for every row of X")
+        return (local, smoothed(local, lists)) if smooth else (local,)
+
+    def transform(self, X: Any = None) -> Any:
+        """The dimension that `fit` found. X is only checked."""
+        check_is_fitted(self, "is_fitted_")
+        if X is not None:
+            validate_data(self, X, reset=False)
+        return self.dimension_
+
+    def transform_pw(self, X: Any = None) -> Any:
+        """The pointwise dimensions, and with them the smoothed ones if there are any."""
+        check_is_fitted(self, "dimension_pw_")
+        found = tuple(getattr(self, name) for name in POINTWISE if hasattr(self, name))
+        return found if len(found) > 1 else found[0]
+
+
+class GlobalEstimator(Estimator):
+    """Gives one dimension for a set, and pointwise ones by fitting each neighbourhood."""
+
+    _LENIENT: ClassVar[bool] = False  # sound data can have no dimension, by chance
+
+    def _keep(self, found: Any, sets: Sets) -> None:
+        """Sets the fitted attributes other than `dimension_`."""
+
+    def _finish(self, dimension: Any) -> Self:
+        self.dimension_, self.is_fitted_ = np.asarray(dimension)[()], True
+        return self
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        X, threads = self._check(X), count_threads(getattr(self, "n_jobs", None))
+        self._forget(X, POINTWISE)
+        sets = WholeSet(self._rows(X, threads), threads, None, lenient=self._LENIENT)
+        found = self._within(sets)
+        self._finish(found.dimension)._keep(found, sets)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        return self.fit(X).dimension_
+
+    def fit_pw(
+        self,
+        X: Any,
+        precomputed_knn: Any = None,
+        smooth: bool = False,
+        n_neighbors: int = 100,
+        n_jobs: int | None = None,
+    ) -> Self:
+        """Sets `dimension_pw_`, from each row's neighbours without the row itself."""
+        X = self._check(X)
+        self._forget(X, set(vars(self)) - set(POINTWISE))
+        found = self._pointwise(X, precomputed_knn, smooth, n_neighbors, n_jobs)
+        for name, values in zip(POINTWISE, found, strict=False):
+            setattr(self, name, values)
+        return self
+
+    def fit_transform_pw(
+        self,
+        X: Any,
+        precomputed_knn: Any = None,
+        smooth: bool = False,
+        n_neighbors: int = 100,
+        n_jobs: int | None = None,
+    ) -> Any:
+        """As `fit_pw` and then `transform_pw`, but nothing is stored."""
+        found = unfitted(self)._pointwise(
+            unfitted(self)._check(X), precomputed_knn, smooth, n_neighbors, n_jobs
+        )
+        return found if smooth else found[0]
+
+
+class LocalEstimator(Estimator):
+    """Gives a dimension for each row, and combines them."""
+
+    _N_NEIGHBORS: ClassVar[int] = 100
+    _AVERAGES: ClassVar[dict[str, str]] = {"mean": "direct", "median": "median"}
+    _READS: ClassVar[str] = "distances"  # of precomputed arrays: see given.with_arrays
+
+    def _estimate(self, sets: Sets, k: int, average: str) -> Any:
+        raise NotImplementedError
+
+    def _keep(self, found: Any) -> None:
+        """Sets the fitted attributes that only this estimator has."""
+
+    def _within(self, sets: Sets) -> Any:
+        k = clamped("n_neighbors", self._N_NEIGHBORS, sets.size - 1)
+        return self._estimate(sets, k, next(iter(self._AVERAGES.values())))
+
+    def _start(self, X: Any, n_neighbors: int | None, comb: str, n_jobs: int | None) -> WholeSet:
+        X, threads = self._check(X), count_threads(n_jobs)
+        self._forget(X)
+        choose("comb", comb, self._AVERAGES)
+        rows, k = self._rows(X, threads), self._N_NEIGHBORS if n_neighbors is None else n_neighbors
+        self.n_neighbors_, self.comb_ = clamped("n_neighbors", k, rows.n_samples - 1), comb
+        return WholeSet(rows, threads, None)
+
+    def _with_arrays(self, sets: WholeSet, arrays: Any, k: int) -> tuple[WholeSet, int]:
+        """The set with any precomputed neighbours, and how many to use."""
+        if arrays is None:
+            return sets, k
+        if given.needs_new_search(sets.rows, arrays[1]):
+            return sets, min(np.shape(arrays[1])[1], sets.size - 1)
+        rows = given.with_arrays(sets.rows, arrays, self._READS, sets.n_threads)
+        return WholeSet(rows, sets.n_threads, None), rows.most_neighbors
+
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        precomputed_knn_arrays: Any = None,
+        smooth: bool = False,
+        n_neighbors: int | None = None,
+        comb: str = "mean",
+        n_jobs: int | None = None,
+    ) -> Self:
+        """Every column of the precomputed (distances, indices) is used."""
+        plain = self._start(X, n_neighbors, comb, n_jobs)
+        sets, k = self._with_arrays(plain, precomputed_knn_arrays, self.n_neighbors_)
+        if smooth:
+            sets.searched(k)
+        subject = (plain, self.n_neighbors_) if self._READS == "nothing" else (sets, k)
+        found = self._estimate(*subject, self._AVERAGES[comb])
+        self.dimension_, self.dimension_pw_ = np.float64(found.dimension), found.local
+        if smooth:
+            self.dimension_pw_smooth_ = smoothed(found.local, row_lists(sets.rows, k))
+            self.is_fitted_pw_smooth_ = True
+        self._keep(found)
+        self.is_fitted_ = self.is_fitted_pw_ = True
+        return self
+
+    def fit_transform(
+        self,
+        X: Any,
+        y: Any = None,
+        precomputed_knn_arrays: Any = None,
+        smooth: bool = False,
+        n_neighbors: int | None = None,
+        comb: str = "mean",
+        n_jobs: int | None = None,
+    ) -> Any:
+        return self.fit(X, y, precomputed_knn_arrays, smooth, n_neighbors, comb, n_jobs).dimension_
+
+    def fit_transform_pw(
+        self,
+        X: Any,
+        precomputed_knn_arrays: Any = None,
+        smooth: bool = False,
+        n_neighbors: int | None = None,
+        n_jobs: int | None = None,
+    ) -> Any:
+        self.fit(X, None, precomputed_knn_arrays, smooth, n_neighbors, n_jobs=n_jobs)
+        return self.transform_pw()
+
+
+def unfitted(estimator: Estimator) -> Estimator:
+    """Unlike a clone, it shares any random state, which then moves on."""
+    return type(estimator)(**estimator.get_params(deep=False))
+
+
+def get_nn(X: Any, k: int, n_jobs: int | None = None) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The distances to each row's k nearest others, and their indices."""
+    distances, indices = knn(check_array(X), k, n_threads=count_threads(n_jobs) or None)
+    return distances, indices
+
+
+def asPointwise(
+    X: Any,
+    class_instance: Any,
+    precomputed_knn: Any = None,
+    n_neighbors: int = 100,
+    n_jobs: int | None = None,
+) -> NDArray[Any]:
+    """The `dimension_` of an estimator that is fitted to each row's neighbours."""
+    if isinstance(class_instance, Estimator) and type(class_instance).fit.__module__.startswith(
+        __package__
+    ):
+        estimator = unfitted(class_instance)
+        X = estimator._check(X)
+        return estimator._pointwise(X, precomputed_knn, False, n_neighbors, n_jobs)[0]
+    # Someone else's `fit` can only be called, a neighbourhood at a time.
+    X = check_array(X)
+    lists = get_nn(X, n_neighbors, n_jobs)[1] if precomputed_knn is None else precomputed_knn
+    return np.array([class_instance.fit(X[line]).dimension_ for line in lists])
