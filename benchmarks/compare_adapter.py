@@ -95,9 +95,8 @@ def print_ratios(names, theirs, ours, targets):
         for data, n in cases:
             slow, scaled = theirs(name, data, n)
             fast, ours_scaled = ours(name, sample(data, n))
-            cells.append(
-                f"{'~' * ours_scaled}{fast:.3g} s, **{'~' * scaled}{slow / fast:,.{int(slow < 10 * fast)}f}**"
-            )
+            ratio = f"{'~' * scaled}{slow / fast:,.{int(slow < 10 * fast)}f}"
+            cells.append(f"**{ratio}** ({'~' * ours_scaled}{float(f'{fast:.2g}'):g} s)")
         print_row(name, *cells, ", ".join(map(str, dict.fromkeys(targets(name)))))
 
 
@@ -146,5 +145,5 @@ def compare_manifolds(names):
             f"`{name}`", *(f"{np.nanmedian(errors[group]):+.0%}" for group in groups.values()),
             f"{np.nanmean(np.abs(errors)):.0%}",
             f"{found[worst]:.1f} for {true[worst]} ({list(manifolds)[worst]}){failures}",
-            f"{np.median(seconds) * 1e3:.2g}" if np.median(seconds) < 0.1 else f"{np.median(seconds) * 1e3:.0f}",
+            f"{float(f'{np.median(seconds) * 1e3:.2g}'):g}",
         )  # fmt: skip

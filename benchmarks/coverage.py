@@ -1,6 +1,6 @@
 """How often a 95% interval holds the mean of repeated estimates.
 
-python -m benchmarks.coverage [mle | graph_length]
+python -m benchmarks.coverage [mle | graph_length | ratios]
 """
 
 import sys
@@ -38,6 +38,14 @@ def mle(X, rng):
     found = fastid.knn(X, max(KS))
     results = [fastid.mle(found, k, average=a) for k in KS for a in ("inverse", "direct")]
     return [(result.dimension, result.stderr) for result in results]
+
+
+def ratios(X, rng):
+    found = fastid.knn(X, 64)
+    results = [fastid.two_nn(found), *(fastid.gride(found, n1) for n1 in (1, 4, 32))]
+    curve = fastid.scale_curve(X, "decimation", rng=rng)
+    parts = [(curve.dimension[scale], curve.stderr[scale]) for scale in (1, 5)]
+    return [(result.dimension, result.stderr) for result in results] + parts
 
 
 if __name__ == "__main__":

@@ -105,9 +105,9 @@ def test_very_many_copies():
 def test_work_is_not_quadratic_where_float32_is_blind(kind, n_columns, seed):
     n = 40_000
     X = kind(np.random.default_rng(seed), n, n_columns)
-    points = Points(X[None], None, 0)
+    points = Points.of_coordinates(X[None], None, 0)
     source = Source(points, None, None, "auto", points.n_distinct, 0)
-    source.mle(10, 0)
+    source.mle(10, True, 0)
     assert source.n_distances < n * n / 8
 
 

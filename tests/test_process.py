@@ -98,6 +98,11 @@ def test_a_forked_child_can_fit_on_several_threads():
         "fastid.mle_curve(X[:60_000], 59_999)",
         "fastid.graph_length(X, sizes=[20_000, 50_000], replicates=1000)",
         "fastid.local_dimension(X[:9000], 8000, edges='closed')",
+        "fastid.ess(X[:9000], 2000)",
+        "fastid.fisher_separability(X[:, :9])",
+        "fastid.persistence(X[:200_000, :2], replicates=5)",
+        "fastid.pointwise(X[:20_000, :3], 'persistence', replicates=500)",
+        "fastid.pointwise(X[:5000], 'ess', 1000, k=999)",
     ],
 )
 def test_ctrl_c_stops_a_call_of_many_minutes(call):

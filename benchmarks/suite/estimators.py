@@ -1,6 +1,7 @@
 """The estimators, through their public calls."""
 
 import fastid
+from fastid.estimators.catalog import ESTIMATORS
 
 from . import workloads
 
@@ -15,6 +16,21 @@ class MLE:
 
     def time_mle(self, data):
         fastid.mle(self.X, self.k)
+
+
+class Catalog:
+    params = (list(ESTIMATORS), [1000, 20_000])
+    param_names = ("estimator", "n_rows")
+
+    def setup(self, estimator, n_rows):
+        self.X = fastid.datasets.cube(n_rows, 5, n_features=20, noise=0.01, rng=0)
+
+    def time_whole(self, estimator, n_rows):
+        ESTIMATORS[estimator].function(self.X)
+
+    def time_pointwise(self, estimator, n_rows):
+        options = {"k": 20} if estimator in ("mom", "ess") else {}
+        fastid.pointwise(self.X[: n_rows // 5], estimator, **options)
 
 
 class Curve:

@@ -37,9 +37,9 @@ class Pruning:
         self.X, self.k = workloads.load(data, 20_000)
 
     def track_distances_per_query(self, data):
-        points = Points(self.X[None], None, 0)
+        points = Points.of_coordinates(self.X[None], None, 0)
         source = Source(points, None, None, "auto", points.n_distinct, 0)
-        source.mle(self.k, 0)
+        source.mle(self.k, True, 0)
         return source.n_distances / points.n_distinct
 
     track_distances_per_query.unit = "distances"

@@ -38,7 +38,7 @@ cdef void multiply_rows(void* context, int64_t task, int thread) noexcept nogil:
         for block in range(p.width // TILE):
             simd.product(
                 p.a + first * p.a_row + piece * PIECE * p.a_step, p.a_row, p.a_step, n_rows,
-                p.b + piece * PIECE * p.width + block * TILE, p.width,
+                p.b + piece * PIECE * p.width + block * TILE, p.width, TILE,
                 min(p.depth - piece * PIECE, <int64_t>PIECE),
                 p.c + first * p.width + block * TILE, p.width)
 

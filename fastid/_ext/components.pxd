@@ -20,7 +20,9 @@ cdef struct Components:
     int64_t n
     double unit  # keeps sums of squares in range
     int64_t width  # the stride of `values`
-    double* values  # [row][column], treated
+    double* values  # [row][column]: the set last treated
+    int64_t lane_step  # from one lane's values to the next's, if they are kept for the vectors
+    double* store
     double* spare
     double* sums  # three rows
     double* matrix  # the scatter or Gram matrix, whichever is smaller
@@ -30,6 +32,5 @@ cdef struct Components:
 cdef void start_components(
     Job* job, Components* components, const Points* points, int64_t n, Treatment treatment,
     bint with_vectors) noexcept nogil
-cdef void treat_rows(Components* components, const int32_t* which) noexcept nogil
 cdef double load_set(Components* components, int64_t lane, const int32_t* which) noexcept nogil
 cdef double count_components(const double* variances, int64_t n, double share) noexcept nogil

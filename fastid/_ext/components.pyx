@@ -2,12 +2,11 @@
 
 from libc.math cimport sqrt
 from libc.stdlib cimport abs
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from .eigen cimport load_matrix, start_eigen
 from .job cimport allocate, allocate_zeros
-from .kernels cimport padded, prefetch
-from .moments cimport add_products
+from .kernels cimport TILE, Square, padded, prefetch, simd
 from .rows cimport read_row, row_address
 
 # A share that is reached but for rounding counts as reached, so that 1.0 gives the rank.
@@ -22,10 +21,12 @@ cdef void start_components(
     cdef int64_t size = 8 * max(n * padded(n_columns), n_columns * padded(order))
     components.points, components.treatment, components.n = points, treatment, n
     components.unit, components.width = min(1.0, 2.0 ** 480 / points.largest), padded(n_columns)
-    components.values = <double*>allocate_zeros(job, size)
+    components.lane_step = size // 8 * (with_vectors and n_columns <= n)
+    components.store = <double*>allocate_zeros(
+        job, size + 8 * components.lane_step * (simd.n_doubles - 1))
     components.spare = <double*>allocate_zeros(job, size)
     components.sums = <double*>allocate(job, 24 * n_columns)
-    components.matrix = <double*>allocate(job, 8 * order * padded(order))
+    components.matrix = <double*>allocate(job, 8 * padded(order) * padded(order))
     start_eigen(job, &components.eigen, order, with_vectors)
 
 
@@ -86,7 +87,7 @@ cdef void shuffle_columns(Components* components) noexcept nogil:
             source = components.treatment.shuffle[i * n_columns + column]
             components.spare[i * width + column] = (
                 components.values[(abs(source) - 1) * width + column] * (1 - 2 * (source < 0)))
-    components.values, components.spare = components.spare, components.values
+    memcpy(components.values, components.spare, 8 * components.n * width)
 
 
 cdef void treat_rows(Components* components, const int32_t* which) noexcept nogil:
@@ -105,14 +106,15 @@ cdef double load_set(Components* components, int64_t lane, const int32_t* which)
     """Hands a set to a lane of the solver. Returns its sum of squares, times `unit` squared."""
     cdef int64_t i, column, n = components.n, n_columns = components.points.rows.n_columns
     cdef int64_t order = components.eigen.order, stride = padded(order)
+    components.values = components.store + lane * components.lane_step
     treat_rows(components, which)
     cdef double* operand = components.values if n_columns <= n else components.spare
     for i in range(n if n_columns > n else 0):
         for column in range(n_columns):
             operand[column * stride + i] = components.values[i * components.width + column]
-    memset(components.matrix, 0, 8 * order * stride)
-    add_products(
-        operand, order, operand, order, stride, max(n, n_columns), components.matrix, stride)
+    cdef Square square = Square(
+        operand, TILE, stride, NULL, order, max(n, n_columns), False, components.matrix, stride)
+    simd.fill_square(&square)
     return load_matrix(&components.eigen, lane, components.matrix, stride)
 
 

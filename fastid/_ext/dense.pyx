@@ -84,8 +84,8 @@ cdef void measure_tile(
         count = min(n_columns - piece * PIECE, <int64_t>PIECE)
         read_panel(dense.rows, dense.distinct + first, min(dense.n_distinct - first, <int64_t>TILE),
                    piece * PIECE, count, dense.origin, 1, panel, norms)
-        simd.product(desk.queries + piece * PIECE, n_columns, 1, n_queries, panel, TILE, count,
-                     products[0], TILE)
+        simd.product(desk.queries + piece * PIECE, n_columns, 1, n_queries, panel, TILE, TILE,
+                     count, products[0], TILE)
     for query in range(n_queries):
         out = desk.squared + query * dense.stride + first
         for lane in range(0, TILE, 8):

@@ -58,7 +58,7 @@ cdef void measure_tile(void* context, int64_t tile, int thread) noexcept nogil:
         others = depths.others + first * n_columns
         count = min(depths.n_others - first, <int64_t>GROUP)
         memset(weights, 0, sizeof(weights))
-        simd.product(others, n_columns, 1, count, panel, TILE, n_columns, weights[0], TILE)
+        simd.product(others, n_columns, 1, count, panel, TILE, TILE, n_columns, weights[0], TILE)
         for i in range(count):
             for lane in range(TILE):
                 both = norms[lane] + depths.norms[first + i]
@@ -67,7 +67,7 @@ cdef void measure_tile(void* context, int64_t tile, int thread) noexcept nogil:
                 weights[i][lane] = apart / sqrt(squared if apart else 1.0)
                 totals[lane] += weights[i][lane]
                 n_here[lane] += 1 - apart
-        simd.product(others, 1, n_columns, n_columns, weights[0], TILE, count, pulls, TILE)
+        simd.product(others, 1, n_columns, n_columns, weights[0], TILE, TILE, count, pulls, TILE)
     for lane in range(n_lanes):
         squared = 0
         for i in range(n_columns):

@@ -55,7 +55,7 @@ cdef void find_values(Eigen* eigen, int64_t n_loaded) noexcept nogil:
     cdef int64_t i, lane, n_sweeps, order = eigen.order, n_lanes = eigen.n_lanes
     cdef double* squares = eigen.work + order * n_lanes
     cdef double* values
-    # Lanes sweep together, so leftovers would change the others' last bits.
+    # What a solved matrix leaves behind is not a matrix.
     for i in range(order * (order + 1) // 2 if n_loaded < n_lanes else 0):
         memset(eigen.matrix + i * n_lanes + n_loaded, 0, 8 * (n_lanes - n_loaded))
     make_tridiagonal(eigen)

@@ -7,6 +7,7 @@ from .bootstrap cimport Resampling
 from .components cimport count_components
 from .curve cimport estimate_curve
 from .depth cimport find_depths
+from .eigen cimport Eigen, find_values, load_matrix, start_eigen
 from .frame cimport find_origin
 from .gram cimport Gram, make_gram
 from .graph cimport GraphEstimate, estimate_graph_length, graph_depth
@@ -52,6 +53,18 @@ def components_needed(const double[:, ::1] variances, double share):
     for i in range(len(variances)):
         counts[i] = count_components(&variances[i, 0], variances.shape[1], share)
     return counts.base
+
+
+def eigenvalues(const double[:, ::1] lower):
+    """Of a positive semidefinite matrix, as falling shares of its trace."""
+    cdef Call call = Call(1)
+    cdef Eigen eigen
+    start_eigen(&call.job, &eigen, len(lower), False)
+    call.check()
+    with nogil:
+        load_matrix(&eigen, 0, &lower[0, 0], eigen.order)
+        find_values(&eigen, 1)
+    return np.array(<double[:eigen.order]>eigen.values)
 
 
 def products(Points held, int n_threads):

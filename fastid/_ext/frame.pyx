@@ -172,8 +172,8 @@ cdef void project(
     while first < rows.n_columns:
         count = min(rows.n_columns - first, <int64_t>PIECE)
         read_clamped(frame, rows, which, n_which, first, count, columns)
-        simd.product(frame.directions + first, rows.n_columns, 1, n_axes, columns, TILE, count,
-                     panel, TILE)
+        simd.product(frame.directions + first, rows.n_columns, 1, n_axes, columns, TILE, TILE,
+                     count, panel, TILE)
         first += count
 
 
@@ -203,7 +203,7 @@ cdef void fill_tails(
         first = piece * PIECE
         count = min(rows.n_columns - first, <int64_t>PIECE)
         read_clamped(frame, rows, which, n_which, first, count, left)
-        simd.product(frame.directions + first, 1, rows.n_columns, count, coordinates, TILE,
+        simd.product(frame.directions + first, 1, rows.n_columns, count, coordinates, TILE, TILE,
                      frame.n_axes, left, TILE)
         simd.sketch(left, count, words, tile + frame.scales + piece * TILE, squares)
         for lane in range(TILE):

@@ -4,47 +4,40 @@ from libc.float cimport DBL_MAX, DBL_MIN
 from libc.string cimport memset
 
 from .job cimport RANGE_TOO_WIDE, allocate, allocate_zeros, fail
-from .kernels cimport PIECE, TILE, ceil_div, padded, simd
+from .kernels cimport PIECE, TILE, Square, ceil_div, padded, simd
 from .matrix cimport measure_from, start_gauge
 from .rows cimport Rows, read_panel, read_row
-
-# A squared distance below this share of a squared norm has lost too many digits to be kept.
-cdef double CANCELLED = 2.0 ** -20
 
 
 cdef void start_gathered(
     Job* job, Gathered* gathered, const Points* points, int64_t n
 ) noexcept nogil:
-    cdef int64_t stride = padded(n), n_columns = points.rows.n_columns
+    cdef int64_t stride = padded(n)
+    cdef int64_t n_columns = 0 if points.are_distances else points.rows.n_columns
     start_gauge(job, &gathered.gauge, points)
     gathered.n, gathered.stride = n, stride
-    gathered.matrix = <double*>allocate_zeros(job, 8 * n * stride)
+    gathered.matrix = <double*>allocate_zeros(job, 8 * stride * stride)
     gathered.norms = <double*>allocate_zeros(job, 8 * stride)
-    gathered.panels = <double*>allocate(job, 8 * stride * min(n_columns, <int64_t>PIECE))
+    gathered.panels = <double*>allocate(job, 8 * stride * n_columns)
 
 
-cdef void multiply_lower(Gathered* gathered, int64_t origin, const int32_t* which) noexcept nogil:
-    """Fills the tiles on and below the diagonal, and the norms."""
-    cdef double squares[TILE]
-    cdef int64_t i, piece, count, high, low, size, n = gathered.n, stride = gathered.stride
+cdef bint multiply(
+    Gathered* gathered, int64_t origin, const int32_t* which, bint as_distances
+) noexcept nogil:
+    """Fills the matrix and the norms. False if distances have cancelled."""
     cdef const Rows* rows = &gathered.gauge.points.rows
     cdef const double* centre = read_row(rows, origin, gathered.gauge.row)
-    cdef double* panels = gathered.panels
-    memset(squares, 0, sizeof(squares))
-    for i in range(n):
-        memset(gathered.matrix + i * stride, 0, 8 * TILE * (i // TILE + 1))
-    for piece in range(ceil_div(rows.n_columns, PIECE)):
-        count = min(rows.n_columns - piece * PIECE, <int64_t>PIECE)
-        for high in range(ceil_div(n, TILE)):
-            size = min(n - high * TILE, <int64_t>TILE)
-            read_panel(rows, which + high * TILE, size, piece * PIECE, count,
-                       centre, 1, panels + high * count * TILE, squares)
-            for low in range(high + 1):
-                simd.product(panels + high * count * TILE, 1, TILE, size,
-                             panels + low * count * TILE, TILE, count,
-                             gathered.matrix + (high * stride + low) * TILE, stride)
-    for i in range(n):
-        gathered.norms[i] = gathered.matrix[i * stride + i]
+    cdef int64_t tile, piece, n = gathered.n, n_columns = rows.n_columns
+    cdef Square square = Square(gathered.panels, TILE * n_columns, TILE, gathered.norms, n,
+                                n_columns, as_distances, gathered.matrix, gathered.stride)
+    memset(gathered.norms, 0, 8 * gathered.stride)
+    for tile in range(ceil_div(n, TILE)):
+        for piece in range(ceil_div(n_columns, PIECE)):
+            read_panel(rows, which + tile * TILE, min(n - tile * TILE, <int64_t>TILE),
+                       piece * PIECE, min(n_columns - piece * PIECE, <int64_t>PIECE), centre, 1,
+                       gathered.panels + (tile * n_columns + piece * PIECE) * TILE,
+                       gathered.norms + tile * TILE)
+    return simd.fill_square(&square)
 
 
 cdef void distances_to_products(Gathered* gathered) noexcept nogil:
@@ -60,17 +53,14 @@ cdef void distances_to_products(Gathered* gathered) noexcept nogil:
 
 cdef void gather_products(Gathered* gathered, int64_t origin, const int32_t* which) noexcept nogil:
     """Of the vectors from the row `origin` to the rows `which`."""
-    cdef int64_t i, j, n = gathered.n, stride = gathered.stride
-    if gathered.gauge.points.are_distances:
-        measure_from(&gathered.gauge, origin, which, n, gathered.norms)
-        for i in range(n):
-            measure_from(&gathered.gauge, which[i], which, n, gathered.matrix + i * stride)
-        distances_to_products(gathered)
+    cdef int64_t i, n = gathered.n
+    if not gathered.gauge.points.are_distances:
+        multiply(gathered, origin, which, False)
         return
-    multiply_lower(gathered, origin, which)
+    measure_from(&gathered.gauge, origin, which, n, gathered.norms)
     for i in range(n):
-        for j in range((i // TILE + 1) * TILE, n):
-            gathered.matrix[i * stride + j] = gathered.matrix[j * stride + i]
+        measure_from(&gathered.gauge, which[i], which, n, gathered.matrix + i * gathered.stride)
+    distances_to_products(gathered)
 
 
 cdef void products_within(
@@ -87,34 +77,16 @@ cdef void products_within(
     distances_to_products(gathered)
 
 
-cdef bint products_to_distances(Gathered* gathered) noexcept nogil:
-    """From the lower triangle. False if some have cancelled."""
-    cdef int64_t i, j, stride = gathered.stride
-    cdef const double* norms = gathered.norms
-    cdef double* matrix = gathered.matrix
-    cdef double squared
-    cdef bint cancelled = False
-    for i in range(gathered.n):
-        for j in range(i):
-            squared = norms[i] + norms[j] - 2 * matrix[i * stride + j]
-            cancelled |= squared <= CANCELLED * norms[i] + DBL_MIN
-            matrix[i * stride + j] = matrix[j * stride + i] = squared
-    return not cancelled
-
-
 cdef void gather_distances(Gathered* gathered, const int32_t* which) noexcept nogil:
     """Squared, and right to ten digits. A row's distance from itself is the largest double."""
     cdef int64_t i, j, n = gathered.n
     cdef double* row
-    cdef bint done = False
-    if not gathered.gauge.points.are_distances:
-        multiply_lower(gathered, which[0], which)
-        done = products_to_distances(gathered)
+    if not gathered.gauge.points.are_distances and multiply(gathered, which[0], which, True):
+        return
     for i in range(n):
         row = gathered.matrix + i * gathered.stride
-        if not done:
-            measure_from(&gathered.gauge, which[i], which, n, row)
+        measure_from(&gathered.gauge, which[i], which, n, row)
         row[i] = DBL_MAX
-        for j in range(0 if done else n):
+        for j in range(n):
             if row[j] < DBL_MIN:
                 fail(gathered.gauge.job, RANGE_TOO_WIDE)

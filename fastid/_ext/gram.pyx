@@ -41,7 +41,7 @@ cdef void multiply_tiles(void* context, int64_t pair, int thread) noexcept nogil
     for piece in range(ceil_div(slab.width, PIECE)):
         simd.product(slab.panels + high * panel_size + piece * PIECE * TILE, 1, TILE,
                      min(ceil_div(slab.gram.n_rows, 2) * 2 - high * TILE, <int64_t>TILE),
-                     slab.panels + low * panel_size + piece * PIECE * TILE, TILE,
+                     slab.panels + low * panel_size + piece * PIECE * TILE, TILE, TILE,
                      min(slab.width - piece * PIECE, <int64_t>PIECE),
                      slab.gram.products + (high * slab.gram.stride + low) * TILE, slab.gram.stride)
 

@@ -17,7 +17,7 @@ cdef struct Sets:
 cdef void size_for_sets(Job* job, const Sets* sets, double cycles) noexcept nogil
 cdef void find_inner_ranks(Job* job, const Sets* sets, const Ranks* ranks) noexcept nogil
 cdef void count_inner_pairs(
-    Job* job, const Sets* sets, const double* radii, int64_t* counts) noexcept nogil
+    Job* job, const Sets* sets, const int64_t* ranks, double* out) noexcept nogil
 cdef void find_inner_shapes(Job* job, const Sets* sets, const Shape* shape) noexcept nogil
 cdef void find_inner_tree_lengths(
     Job* job, const Sets* sets, const Draws* draws, double* logs) noexcept nogil

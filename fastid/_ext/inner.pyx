@@ -12,6 +12,7 @@ from .job cimport allocate, run, size_job, stopped
 from .kernels cimport CHAIN, TILE, ceil_div, padded, simd
 from .ranks cimport pick_ranks, squared_bound
 from .shapes cimport measure_shape, shape_origin, shape_scratch_bytes
+from .sorting cimport select_values
 from .spanning cimport (
     Forest, Links, follow_links, join_components, plant, start_forest, sum_edges)
 
@@ -84,7 +85,7 @@ cdef double start_desks(Job* job, Visit* visit, int64_t k, double cycles) noexce
         desk = visit.desks + thread
         start_gathered(job, &desk.distances, visit.sets.points, n)
         desk.nearest = <double*>allocate(job, 8 * (k + CHAIN) * padded(n))
-        desk.rest = <double*>allocate(job, 8 * n * simd.n_doubles)
+        desk.rest = <double*>allocate(job, 8 * (n + CHAIN) * simd.n_doubles)
     return cycles * visit.sets.n_sets
 
 
@@ -105,27 +106,41 @@ cdef void find_inner_ranks(Job* job, const Sets* sets, const Ranks* ranks) noexc
     run_visit(job, &visit, start_desks(job, &visit, ranks.depth, 0))
 
 
+cdef double median_distance(double* squared, int64_t n) noexcept nogil:
+    cdef int64_t i
+    cdef double below = 0
+    select_values(squared, n, n // 2)
+    for i in range(n // 2 + n % 2):
+        below = max(below, squared[i])
+    return sqrt(below) + (sqrt(squared[n // 2]) - sqrt(below)) / 2
+
+
 cdef void measure_pairs(const Visit* visit, Desk* desk, int64_t index) noexcept nogil:
-    cdef const double* radii = <const double*>visit.request + 2 * index
-    cdef int64_t* totals = <int64_t*>visit.out + 2 * index
+    cdef const int64_t* ranks = <const int64_t*>visit.request
+    cdef double* out = <double*>visit.out + 4 * index
     cdef int64_t* counts = <int64_t*>desk.nearest
-    cdef int64_t i, member, n = visit.sets.size, stride = desk.distances.stride
+    cdef int64_t i, member, total, n = visit.sets.size, stride = desk.distances.stride
     cdef double bounds[2]
+    sort_distances(desk, ranks[1], False)
     for i in range(2):
-        bounds[i], totals[i] = squared_bound(radii[i] * visit.sets.points.rows.scale), 0
+        out[i] = median_distance(desk.nearest + (ranks[i] - 1) * stride, n)
+        bounds[i] = squared_bound(out[i])
+        out[i] /= visit.sets.points.rows.scale
     memset(counts, 0, 16 * stride)
     simd.count_below(desk.distances.matrix, n, n, stride, bounds, 2, counts)
     for i in range(2):
+        total = 0
         for member in range(n):
-            totals[i] += counts[i * stride + member]
+            total += counts[i * stride + member]
+        out[2 + i] = total
 
 
 cdef void count_inner_pairs(
-    Job* job, const Sets* sets, const double* radii, int64_t* counts
+    Job* job, const Sets* sets, const int64_t* ranks, double* out
 ) noexcept nogil:
-    """As count_pairs, with two radii and two counts for each set."""
-    cdef Visit visit = Visit(job, sets, measure_pairs, radii, counts, NULL)
-    run_visit(job, &visit, start_desks(job, &visit, 0, 0))
+    """For each set: the median distances at two rising ranks, then count_pairs' counts for them."""
+    cdef Visit visit = Visit(job, sets, measure_pairs, ranks, out, NULL)
+    run_visit(job, &visit, start_desks(job, &visit, ranks[1], 0))
 
 
 cdef void measure_shapes(const Visit* visit, Desk* desk, int64_t index) noexcept nogil:

@@ -39,6 +39,17 @@ cdef extern from "simd/kernels.h" nogil:
         const float* queries, const float* shapes, int64_t n_axes, uint32_t active,
         const float* limits, Fork* fork) noexcept nogil
 
+    ctypedef struct Square "fastid_square":
+        const double* panels
+        int64_t tile_step
+        int64_t axis_step
+        const double* norms
+        int64_t n
+        int64_t depth
+        bint as_distances
+        double* matrix
+        int64_t stride
+
     ctypedef struct Kernels "fastid_kernels":
         const char* name
         bint sketches_pay
@@ -81,11 +92,12 @@ cdef extern from "simd/kernels.h" nogil:
             double* squares) noexcept nogil
         void (*product)(
             const double* a, int64_t a_row, int64_t a_step, int64_t n_rows, const double* b,
-            int64_t b_row, int64_t depth, double* c, int64_t c_row) noexcept nogil
+            int64_t b_row, int64_t n_lanes, int64_t depth, double* c, int64_t c_row) noexcept nogil
         void (*logarithms)(
             const double* values, int64_t n, double scale, double* out) noexcept nogil
         void (*accumulate)(
             const double* values, int64_t n, double* totals, int64_t stride) noexcept nogil
+        bint (*fill_square)(const Square* square) noexcept nogil
         void (*least)(
             const double* matrix, int64_t n, int64_t stride, int64_t k, uint64_t tag, double* rest,
             double* out) noexcept nogil

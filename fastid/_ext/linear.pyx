@@ -1,10 +1,9 @@
 """The principal components of each of many small sets, and what rests on them."""
 
 from libc.math cimport sqrt
-from libc.stdint cimport int32_t
 from libc.string cimport memcpy, memset
 
-from .components cimport Components, load_set, start_components, treat_rows
+from .components cimport Components, load_set, start_components
 from .eigen cimport MOST_LANES, Eigen, find_values, find_vectors
 from .inner cimport size_for_sets
 from .job cimport allocate, allocate_zeros, run
@@ -36,7 +35,7 @@ cdef int64_t count_kept(const Eigen* eigen, int64_t lane, double least_share) no
     return count
 
 
-cdef void whiten(Desk* desk, int64_t lane, int64_t n_axes, const int32_t* which) noexcept nogil:
+cdef void whiten(Desk* desk, int64_t lane, int64_t n_axes) noexcept nogil:
     """Fills `coordinates`, in any one unit. The Gram matrix's vectors are already those."""
     cdef Components* components = &desk.components
     cdef const Eigen* eigen = &components.eigen
@@ -51,10 +50,10 @@ cdef void whiten(Desk* desk, int64_t lane, int64_t n_axes, const int32_t* which)
                 eigen.vectors[(axis * order + i) * eigen.n_lanes + lane] * factor)
     if is_gram:
         return
-    treat_rows(components, which)
     memset(desk.coordinates, 0, 8 * n * stride)
     for tile in range(ceil_div(n_axes, TILE)):
-        simd.product(components.values, components.width, 1, n, desk.axes + tile * TILE, stride,
+        simd.product(components.store + lane * components.lane_step, components.width, 1, n,
+                     desk.axes + tile * TILE, stride, min(n_axes - tile * TILE, <int64_t>TILE),
                      order, desk.coordinates + tile * TILE, stride)
 
 
@@ -77,20 +76,23 @@ cdef void count_set(
 ) noexcept nogil:
     cdef const Whitening* whitening = analysis.whitening
     cdef const Eigen* eigen = &desk.components.eigen
-    cdef int64_t i, tile, member, total, n = analysis.sets.size
+    cdef int64_t i, tile, first, end, member, total, n = analysis.sets.size
     cdef Cloud cloud = Cloud(desk.coordinates, n, count_kept(eigen, lane, whitening.least_share),
                              padded(eigen.order), whitening.alphas, whitening.n_alphas)
     cdef double* totals = analysis.out + index * cloud.n_alphas
     cdef const int64_t* counts
-    whiten(desk, lane, cloud.n_axes, analysis.sets.lists + index * n)
+    whiten(desk, lane, cloud.n_axes)
     if whitening.on_sphere:
         project_on_sphere(desk.coordinates, n, cloud.n_axes, cloud.stride)
     memset(totals, 0, 8 * cloud.n_alphas)
     for tile in range(ceil_div(n, TILE)):
-        counts = count_tile(&cloud, tile, desk.scratch)
+        first, end = tile * TILE, min((tile + 1) * TILE, n)
+        # On a sphere the relation is symmetric, so later points stand for earlier ones too.
+        counts = count_tile(&cloud, tile, first if whitening.on_sphere else 0,
+                            end if whitening.on_sphere else n, desk.scratch)
         for i in range(cloud.n_alphas):
             total = 0
-            for member in range(min(n - tile * TILE, <int64_t>TILE)):
+            for member in range(end - first):
                 total += counts[i * TILE + member]
             totals[i] += total
 

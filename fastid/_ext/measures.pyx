@@ -107,17 +107,23 @@ cdef class Measurer:
         call.check()
         return out
 
-    def pairs(self, const double[:, ::1] radii):
-        """The ordered pairs nearer than each of a set's two radii."""
+    def pairs_within(self, const double[::1] radii):
+        """Of a whole set only: the ordered pairs nearer than each of two rising radii."""
         cdef Call call = Call(self.n_threads, self.progress)
-        cdef int64_t[:, ::1] counts = empty((self.sets.n_sets, 2), np.int64)
+        cdef int64_t[::1] counts = empty((2,), np.int64)
         with nogil:
-            if self.is_whole:
-                count_pairs(&call.job, &self.source.source, &radii[0, 0], &counts[0, 0])
-            else:
-                count_inner_pairs(&call.job, &self.sets, &radii[0, 0], &counts[0, 0])
+            count_pairs(&call.job, &self.source.source, &radii[0], &counts[0])
         call.check()
         return counts.base
+
+    def pairs_at(self, const int64_t[::1] ranks):
+        """Of lists only: each set's median distances at two ranks, and the pairs within them."""
+        cdef Call call = Call(self.n_threads)
+        cdef double[:, :, ::1] out = empty((self.sets.n_sets, 2, 2))
+        with nogil:
+            count_inner_pairs(&call.job, &self.sets, &ranks[0], &out[0, 0, 0])
+        call.check()
+        return out.base[:, 0], out.base[:, 1]
 
     def shapes(self, statistic, int64_t k, double smallest, simplices):
         """[2][set][point]: see shapes.pxd."""

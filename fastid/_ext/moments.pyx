@@ -45,7 +45,8 @@ cdef void add_products(
     for tile in range(ceil_div(n_right, TILE)):
         skipped = tile * TILE if left == right else 0
         simd.product(left + skipped, 1, stride, n_left - skipped, right + tile * TILE, stride,
-                     depth, out + skipped * out_stride + tile * TILE, out_stride)
+                     min(n_right - tile * TILE, <int64_t>TILE), depth,
+                     out + skipped * out_stride + tile * TILE, out_stride)
 
 
 cdef inline int64_t band_size(const Moments* moments, int64_t band) noexcept nogil:
@@ -147,7 +148,7 @@ cdef void find_moments(
     cdef int64_t i, j, n = 0
     for i in range(n_selections):
         n += selections[i].rows.n_columns
-    size_job(job, n_which // 32, n, n // 2)
+    size_job(job, n_which // 10, n, n // 2)
     cdef int64_t n_bands = ceil_div(n, PIECE), n_pairs = n_bands * (n_bands + 1) // 2
     cdef int64_t width = ceil_div(min(n, <int64_t>PIECE), TILE) * TILE
     cdef int64_t n_parts = min(

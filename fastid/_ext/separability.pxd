@@ -14,5 +14,6 @@ cdef struct Cloud:
 
 
 cdef int64_t cloud_scratch_bytes(int64_t n_axes, int64_t n_alphas) noexcept nogil
-cdef const int64_t* count_tile(const Cloud* cloud, int64_t tile, void* scratch) noexcept nogil
+cdef const int64_t* count_tile(
+    const Cloud* cloud, int64_t tile, int64_t first, int64_t doubled, void* scratch) noexcept nogil
 cdef void count_inseparable(Job* job, const Cloud* cloud, double* counts) noexcept nogil

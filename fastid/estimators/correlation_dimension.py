@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from ..options import Progress, whole_number
-from .averages import averager
 from .result import DimensionEstimate
 from .sets import FLAT, Fit, Sets, find_sets
 
@@ -38,11 +37,9 @@ def correlation_dimension(
     k2 = whole_number("k2", k2, k1 + 1)
     sets = find_sets(X, metric, axis, n_threads, progress)
     sets.require_size(k2 + 1, f"k2={k2}")
-    sets.rows.require_samples("the correlation dimension")
 
     def fit(some: Sets) -> Fit:
-        radii = np.stack(list(map(averager("median"), some.distances([k1, k2]))), axis=1)
-        pairs = some.pairs(radii)
+        radii, pairs = some.pairs(k1, k2)
         span = np.log(radii[:, 1] / radii[:, 0])
         dimension = np.where(span > FLAT, np.log(pairs[:, 1] / pairs[:, 0]) / span, np.nan)
         return Fit(dimension, details={"radii": radii[0], "pairs": pairs[0]})

@@ -61,8 +61,8 @@ class Sets(ABC):
         """[rank][set][point]. Rank 0 is the mean of the distances up to the highest rank."""
 
     @abstractmethod
-    def pairs(self, radii: Array) -> NDArray[np.int64]:
-        """The ordered pairs of points nearer than each of a set's two rising radii."""
+    def pairs(self, k1: int, k2: int) -> tuple[Array, NDArray[Any]]:
+        """Each set's median distances at two ranks, and the ordered pairs nearer than each."""
 
     @abstractmethod
     def shapes(
@@ -127,19 +127,20 @@ class WholeSet(Sets):
         self.rows = self.rows.searched(k, self.n_threads, self.progress)
         return self
 
-    def _measurer(self, k: int, with_rows: bool = False) -> Measurer:
+    def measurer(self, k: int, with_rows: bool = False) -> Measurer:
         source = self.rows.source(k, "auto", with_rows=with_rows)
         return Measurer(source, None, None, self.n_threads, self.progress)
 
     def distances(self, ranks: Sequence[int]) -> Array:
-        measurer = self._measurer(max(ranks))
+        measurer = self.measurer(max(ranks))
         found = measurer.distances(np.array(ranks, np.int64), max(ranks))
         self.tied_share = measurer.tied_share
         return self.rows.of_distinct(found, -1)
 
-    def pairs(self, radii: Array) -> NDArray[np.int64]:
+    def pairs(self, k1: int, k2: int) -> tuple[Array, NDArray[Any]]:
         self.rows.require_samples("counting pairs")
-        return self._measurer(1).pairs(radii)
+        radii = np.median(self.distances([k1, k2]), axis=(1, 2))
+        return radii[None], self.measurer(1).pairs_within(radii)[None]
 
     def shapes(
         self,
@@ -149,14 +150,14 @@ class WholeSet(Sets):
         simplices: NDArray[np.int32] | None = None,
     ) -> Array:
         self.rows.require_samples("the shape of a neighbourhood")
-        measurer = self._measurer(k, with_rows=True)
+        measurer = self.measurer(k, with_rows=True)
         found = measurer.shapes(statistic, k, smallest, simplices)
         self.tied_share = measurer.tied_share
         return self.rows.of_distinct(found, -1)
 
     def tree_lengths(self, bits: NDArray[np.uint8], powers: Array) -> Array:
         self.rows.require_samples("a spanning tree")
-        return self._measurer(1, with_rows=True).tree_lengths(bits, powers)
+        return self.measurer(1, with_rows=True).tree_lengths(bits, powers)
 
     def shares(
         self, centred: bool, standardized: bool = False, shuffle: NDArray[np.int32] | None = None
@@ -219,8 +220,8 @@ class ManySets(Sets):
     def distances(self, ranks: Sequence[int]) -> Array:
         return self.measurer.distances(np.array(ranks, np.int64), max(ranks))
 
-    def pairs(self, radii: Array) -> NDArray[np.int64]:
-        return self.measurer.pairs(radii)
+    def pairs(self, k1: int, k2: int) -> tuple[Array, NDArray[Any]]:
+        return self.measurer.pairs_at(np.array([k1, k2], np.int64))
 
     def shapes(
         self,

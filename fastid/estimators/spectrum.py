@@ -6,14 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._ext.bindings import Points
-from .._ext.estimates import components_needed, products
+from .._ext.estimates import components_needed, eigenvalues, products
 
 Array = NDArray[np.float64]
+
+# Up to this order, LAPACK's threads would lose more in fighting ours for the cores than they gain.
+LARGEST_OWN = 256
 
 
 def _shares(lower: Array, unit: float) -> tuple[Array, float]:
     trace = float(np.trace(lower))
-    values = np.maximum(np.linalg.eigvalsh(lower / (trace or 1))[::-1], 0)
+    if len(lower) <= LARGEST_OWN:
+        values = eigenvalues(np.ascontiguousarray(lower))
+    else:
+        values = np.maximum(np.linalg.eigvalsh(lower / (trace or 1))[::-1], 0)
     return values / (values.sum() or 1), trace / unit / unit
 
 

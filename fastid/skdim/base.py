@@ -72,7 +72,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _forget(self, X: NDArray[Any], spared: Any = ()) -> None:
         """Drops what was fitted, sparing some names if that was to the same rows and parameters."""
         glimpse = np.ma.filled(X[:: len(X) // 64 + 1], 0).tobytes()
-        subject = X.shape, zlib.crc32(glimpse + str(self.get_params()).encode())
+        parameters = [value for name, value in vars(self).items() if "_" not in (name[0], name[-1])]
+        subject = X.shape, zlib.crc32(glimpse + str(parameters).encode())
         if subject != getattr(self, "_subject", None):
             spared = ()
         for name in [name for name in vars(self) if name.endswith("_")]:

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 import fastid
+from fastid.estimators import spectrum
 from fastid.estimators.sets import ManySets, find_sets
-from fastid.estimators.spectrum import treated_shares
 
 METRICS = st.sampled_from(["euclidean", "precomputed"])
 
@@ -47,7 +47,7 @@ def test_pairs_within_two_radii_are_counted_exactly(X, metric, seed):
     # The radii are distances that occur, so that a pair sits right at each.
     radii = np.sort(np.random.default_rng(seed).choice(np.sort(matrix)[:, 1:40].ravel(), 2))
     expected = [np.sum(matrix < radius) - len(matrix) for radius in radii]
-    assert_array_equal(whole.pairs(radii[None])[0], expected)
+    assert_array_equal(whole.measurer(1).pairs_within(radii), expected)
 
 
 @pytest.mark.parametrize("n_columns", [3, 60])
@@ -91,23 +91,28 @@ def test_distances_and_trees_within_small_sets(X, metric, size):
     ordered = np.sort(inner).transpose(2, 0, 1)
     found = sets.distances([0, *ranks])
     assert_allclose(found, [ordered[1 : ranks[-1] + 1].mean(axis=0), *ordered[ranks]], rtol=1e-8)
-    radii = found[[1, 3], :, 0].T * [1 - 1e-7, 1 + 1e-7]
-    expected = np.sum(inner[..., None] < radii[:, None, None], axis=(1, 2)) - sets.size
-    assert_allclose(sets.pairs(radii.copy()), expected, atol=2)
+    radii, pairs = sets.pairs(1, ranks[2])
+    assert_allclose(radii, np.median(ordered[[1, ranks[2]]], axis=2).T, rtol=1e-8)
+    fewest, most = (
+        np.sum(inner[..., None] < factor * radii[:, None, None], axis=(1, 2)) - sets.size
+        for factor in (1 - 1e-8, 1 + 1e-8)
+    )
+    assert (fewest <= pairs).all() and (pairs <= most).all()
     bits, powers = draws(sets.size), np.ones(1)
     expected = list(tree_weights(inner[0], bits, powers))
     assert_allclose(sets.tree_lengths(bits, powers)[0], expected, atol=1e-8)
 
 
 @given(awkward.samples(), st.integers(2, 140), st.sampled_from(range(5)))
-def test_the_eigensolver_agrees_with_lapack(X, size, treatment):
+def test_the_eigensolver_agrees_with_lapack(monkeypatch, X, size, treatment):
+    monkeypatch.setattr(spectrum, "LARGEST_OWN", 0)
     X = distinct(X, 2)
     sets = some_sets(find_sets(X, "euclidean", -1, None), size)
     rng = np.random.default_rng(0)
     shuffle = (rng.random((sets.size, X.shape[1])).argsort(axis=0) + 1).astype(np.int32)
     shuffle *= rng.choice([-1, 1], shuffle.shape).astype(np.int32)
     options = treatment > 0, treatment in (2, 3), shuffle if treatment > 2 else None
-    expected = [treated_shares(X[line], *options) for line in sets.lists]
+    expected = [spectrum.treated_shares(X[line], *options) for line in sets.lists]
     for found, wanted in zip(zip(*sets.shares(*options), strict=True), expected, strict=True):
         assume(wanted[1] > 0)
         assert_allclose(found[0], wanted[0], atol=1e-13)

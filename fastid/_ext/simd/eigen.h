@@ -83,7 +83,9 @@ KERNEL void reflect(double *matrix, int64_t n, double *coupling, double *work) {
  * Returns 0, having done nothing, once its first value is an eigenvalue in every lane. */
 KERNEL int sweep(double *diagonal, double *squared_couplings, int64_t n) {
     doubles *values = ENTRIES(diagonal), *squares = ENTRIES(squared_couplings);
-    if (add_lanes(squares[0]) <= 0x1p-108) return 0;
+    /* A lane that is done stays as it is, so that no result depends on the other lanes. */
+    words going = (words)(squares[0] > 0x1p-108);
+    if (!any_lane(going)) return 0;
     doubles half = (values[1] - values[0]) / 2, first = squares[0] + 1e-100;
     doubles shift = values[0] - first / (half + with_sign(root_wide(half * half + first), half));
     /* Nothing is let reach zero, so that the sweep passes through a matrix that splits. */
@@ -92,13 +94,14 @@ KERNEL int sweep(double *diagonal, double *squared_couplings, int64_t n) {
     for (int64_t i = n - 2; i >= 0; i--) {
         doubles square = squares[i] + 1e-100, total = pivot + square, share = 1 / total;
         doubles secant = total / pivot, last = gamma;
-        squares[i + 1] = sine * total;
+        squares[i + 1] = where(going, sine * total, squares[i + 1]);
         sine = square * share;
         gamma = not_nearer_zero((pivot * (values[i] - shift) - square * last) * share, 1e-60);
-        values[i + 1] = last + (values[i] - gamma);
+        values[i + 1] = where(going, last + (values[i] - gamma), values[i + 1]);
         pivot = gamma * gamma * secant;
     }
-    squares[0] = sine * pivot, values[0] = shift + gamma;
+    squares[0] = where(going, sine * pivot, squares[0]);
+    values[0] = where(going, shift + gamma, values[0]);
     return 1;
 }
 

@@ -47,6 +47,17 @@ typedef struct {
 typedef void (*fastid_bound)(const float *, const float *, int64_t, uint32_t, const float *,
                              fastid_fork *);
 
+/* The products of n points, or their squared distances with DBL_MAX on the diagonal. */
+typedef struct {
+    const double *panels; /* 32 points side by side */
+    int64_t tile_step, axis_step;
+    const double *norms; /* squared; only for distances */
+    int64_t n, depth;
+    int as_distances;
+    double *matrix; /* with rows and columns padded to whole vectors */
+    int64_t stride;
+} fastid_square;
+
 typedef struct {
     const char *name;
     int sketches_pay; /* int16 products are faster than float32 ones */
@@ -67,9 +78,10 @@ typedef struct {
     void (*round_tile)(const double *, int64_t, float *, double *);
     void (*sketch)(const double *, int64_t, uint32_t *, float *, double *);
     void (*product)(const double *, int64_t, int64_t, int64_t, const double *, int64_t, int64_t,
-                    double *, int64_t);
+                    int64_t, double *, int64_t);
     void (*logarithms)(const double *, int64_t, double, double *);
     void (*accumulate)(const double *, int64_t, double *, int64_t);
+    int (*fill_square)(const fastid_square *);
     void (*least)(const double *, int64_t, int64_t, int64_t, uint64_t, double *, double *);
     void (*count_below)(const double *, int64_t, int64_t, int64_t, const double *, int64_t,
                         int64_t *);

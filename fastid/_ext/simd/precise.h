@@ -91,23 +91,28 @@ KERNEL uint64_t fingerprint(const double *row, const uint64_t *salts, int64_t n,
  * Each lane's sum of squares is added to `squares`. */
 KERNEL void transpose(const double *const *rows, const double *origin, double scale,
                       int64_t n_columns, double *panel, double *squares) {
-    for (int first = 0; first < TILE; first += 8) {
-        const double *eight[8];
-        doubles sums[OCTET];
-        memcpy(eight, rows + first, sizeof eight);
-        memcpy(sums, squares + first, sizeof sums);
-        for (int64_t column = 0; column < n_columns; column++) {
-            __builtin_prefetch(rows[(first + 8 + column % 8) % TILE] + column);
-            UNROLL for (int v = 0; v < OCTET; v++) {
-                doubles values;
-                UNROLL for (int lane = 0; lane < DOUBLES; lane++)
-                    values[lane] = eight[v * DOUBLES + lane][column];
-                values = (values - origin[column]) * scale;
-                WIDE(panel + column * TILE + first + v * DOUBLES) = values;
-                sums[v] = multiply_add_wide(values, values, sums[v]);
+    for (int first = 0; first < TILE; first += DOUBLES) {
+        doubles sums = WIDE(squares + first), block[DOUBLES];
+        int64_t column = 0;
+        for (; column + DOUBLES <= n_columns; column += DOUBLES) {
+            UNROLL for (int i = 0; i < DOUBLES; i++) {
+                __builtin_prefetch(rows[(first + DOUBLES + i) % TILE] + column);
+                block[i] = (WIDE(rows[first + i] + column) - WIDE(origin + column)) * scale;
+            }
+            transpose_block(block);
+            UNROLL for (int i = 0; i < DOUBLES; i++) {
+                WIDE(panel + (column + i) * TILE + first) = block[i];
+                sums = multiply_add_wide(block[i], block[i], sums);
             }
         }
-        memcpy(squares + first, sums, sizeof sums);
+        for (; column < n_columns; column++) {
+            doubles values;
+            UNROLL for (int i = 0; i < DOUBLES; i++) values[i] = rows[first + i][column];
+            values = (values - origin[column]) * scale;
+            WIDE(panel + column * TILE + first) = values;
+            sums = multiply_add_wide(values, values, sums);
+        }
+        WIDE(squares + first) = sums;
     }
 }
 
@@ -161,31 +166,34 @@ KERNEL void sketch(const double *restrict panel, int64_t n_columns, uint32_t *re
 
 #define PRODUCT_VECTORS (REGISTERS / 8)
 
-INLINE void product_block(const int n_rows, const double *a, int64_t a_row, int64_t a_step,
-                          const double *b, int64_t b_row, int64_t depth, double *c,
+INLINE void product_block(const int n_rows, const int width, const double *a, int64_t a_row,
+                          int64_t a_step, const double *b, int64_t b_row, int64_t depth, double *c,
                           int64_t c_row) {
     doubles sums[6][PRODUCT_VECTORS] = {0};
     for (int64_t j = 0; j < depth; j++, a += a_step, b += b_row) {
         doubles right[PRODUCT_VECTORS];
-        UNROLL for (int v = 0; v < PRODUCT_VECTORS; v++) right[v] = WIDE(b + v * DOUBLES);
+        UNROLL for (int v = 0; v < width; v++) right[v] = WIDE(b + v * DOUBLES);
         UNROLL for (int i = 0; i < n_rows; i++) {
             doubles left = splat_wide(a[i * a_row]);
-            UNROLL for (int v = 0; v < PRODUCT_VECTORS; v++)
+            UNROLL for (int v = 0; v < width; v++)
                 sums[i][v] = multiply_add_wide(left, right[v], sums[i][v]);
         }
     }
     UNROLL for (int i = 0; i < n_rows; i++)
-        UNROLL for (int v = 0; v < PRODUCT_VECTORS; v++)
+        UNROLL for (int v = 0; v < width; v++)
             WIDE(c + i * c_row + v * DOUBLES) += sums[i][v];
 }
 
 /* c[i * c_row + lane] += sum over j of a[i * a_row + j * a_step] * b[j * b_row + lane],
- * for 32 lanes. BLAS would start its own threads inside ours. */
+ * for at least n_lanes of 32. BLAS would start its own threads inside ours. */
 KERNEL void product(const double *a, int64_t a_row, int64_t a_step, int64_t n_rows,
-                    const double *b, int64_t b_row, int64_t depth, double *c, int64_t c_row) {
+                    const double *b, int64_t b_row, int64_t n_lanes, int64_t depth, double *c,
+                    int64_t c_row) {
 #define PRODUCT_ROWS(size)                                                                     \
-    for (int lane = 0; lane < TILE; lane += PRODUCT_VECTORS * DOUBLES)                         \
-        product_block(size, a, a_row, a_step, b + lane, b_row, depth, c + lane, c_row);        \
+    if (n_lanes <= DOUBLES) product_block(size, 1, a, a_row, a_step, b, b_row, depth, c, c_row); \
+    else for (int lane = 0; lane < n_lanes; lane += PRODUCT_VECTORS * DOUBLES)                 \
+        product_block(size, PRODUCT_VECTORS, a, a_row, a_step, b + lane, b_row, depth,         \
+                      c + lane, c_row);                                                        \
     n_rows -= size, a += size * a_row, c += size * c_row;
     while (n_rows >= 6 && n_rows != 8 && n_rows != 9) { PRODUCT_ROWS(6) }
     while (n_rows >= 4) { PRODUCT_ROWS(4) }

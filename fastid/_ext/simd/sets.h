@@ -13,41 +13,121 @@ INLINE double add_lanes(doubles values) {
     return sum;
 }
 
-/* Passes n vectors through a chain that holds on to the least; the others stay in `rest`. */
-INLINE void take_least(const int n_kept, double *rest, int64_t n, double *out, int64_t stride) {
-    doubles kept[FASTID_CHAIN];
-    UNROLL for (int rank = 0; rank < n_kept; rank++) {
-        doubles value = rank < n ? WIDE(rest + rank * DOUBLES) : splat_wide(INFINITY);
-        UNROLL for (int i = 0; i < rank; i++) {
-            doubles low = lesser_size(kept[i], value);
-            value = greater_size(kept[i], value), kept[i] = low;
-        }
-        kept[rank] = value;
-    }
-    for (int64_t row = n_kept; row < n; row++) {
-        doubles value = WIDE(rest + row * DOUBLES);
-        UNROLL for (int i = 0; i < n_kept; i++) {
-            doubles low = lesser_size(kept[i], value);
-            value = greater_size(kept[i], value), kept[i] = low;
-        }
-        WIDE(rest + (row - n_kept) * DOUBLES) = value;
-    }
-    UNROLL for (int rank = 0; rank < n_kept; rank++) WIDE(out + rank * stride) = kept[rank];
+INLINE int any_lane(words mask) {
+    uint64_t any = 0;
+    UNROLL for (int lane = 0; lane < DOUBLES; lane++) any |= mask[lane];
+    return any != 0;
 }
 
-/* The k least of each column, rising, in rows of `out`, which has CHAIN rows to spare. The bits
- * in `tag` of each value are replaced by its row. `rest` holds a vector for each row. */
+/* A vector's worth of rows by `width` vectors of columns, and its mirror image. */
+INLINE words square_block(const int width, const fastid_square *square, int64_t row, int64_t first) {
+#define PANEL(point) (square->panels + (point) / TILE * square->tile_step + (point) % TILE)
+    const double *left = PANEL(row), *right = PANEL(first), *norms = square->norms;
+    const int64_t step = square->axis_step, stride = square->stride;
+    doubles sums[2][DOUBLES] = {0};
+    words cancelled = {0};
+    for (int64_t axis = 0; axis < square->depth; axis++, left += step, right += step) {
+        doubles columns[2];
+        UNROLL for (int v = 0; v < width; v++) columns[v] = WIDE(right + v * DOUBLES);
+        UNROLL for (int i = 0; i < DOUBLES; i++)
+            UNROLL for (int v = 0; v < width; v++)
+                sums[v][i] = multiply_add_wide(splat_wide(left[i]), columns[v], sums[v][i]);
+    }
+    double *matrix = square->matrix;
+    UNROLL for (int v = 0; v < width; v++, first += DOUBLES) {
+        if (square->as_distances) {
+            doubles least = splat_wide(INFINITY), others = WIDE(norms + first);
+            UNROLL for (int i = 0; i < DOUBLES; i++) {
+                sums[v][i] = multiply_add_wide(sums[v][i], splat_wide(-2), others + norms[row + i]);
+                if (first == row) sums[v][i][i] = DBL_MAX;
+                if (row + i < square->n) least = lesser_size(least, sums[v][i]);
+            }
+            cancelled |= (words)(least <= 0x1p-20 * others + DBL_MIN) & lanes_before(first, square->n);
+        }
+        UNROLL for (int i = 0; i < DOUBLES; i++) WIDE(matrix + (row + i) * stride + first) = sums[v][i];
+        transpose_block(sums[v]);
+        UNROLL for (int i = 0; i < DOUBLES; i++) WIDE(matrix + (first + i) * stride + row) = sums[v][i];
+    }
+    return cancelled;
+}
+
+/* Fills the matrix. Returns 0 if a distance has lost over six digits to cancellation. */
+KERNEL int fill_square(const fastid_square *given) {
+    const fastid_square square = *given;
+    words cancelled = {0};
+    for (int64_t row = 0; row < square.n; row += DOUBLES) {
+        int64_t first = 0;
+        for (; first < row; first += 2 * DOUBLES) cancelled |= square_block(2, &square, row, first);
+        if (first == row) cancelled |= square_block(1, &square, row, first);
+    }
+    return !any_lane(cancelled);
+}
+
+INLINE void order_sizes(doubles *low, doubles *high) {
+    doubles lesser = lesser_size(*low, *high);
+    *high = greater_size(*low, *high), *low = lesser;
+}
+
+INLINE void order_apart(doubles *block, const int length, const int step) {
+    UNROLL for (int i = 0; i < length - step; i++)
+        if (!(i & step)) order_sizes(block + i, block + i + step);
+}
+
+/* Sorts up to 8 vectors, each lane of which rises and then falls. */
+INLINE void sort_peaked(doubles *block, const int length) {
+    order_apart(block, length, 4);
+    order_apart(block, length, 2);
+    order_apart(block, length, 1);
+}
+
+/* Of two sorted runs, leaves the lesser half in the first and the rest in the second. */
+INLINE void merge_sorted(doubles *low, doubles *high, const int length) {
+    UNROLL for (int i = 0; i < length; i++) order_sizes(low + i, high + length - 1 - i);
+    sort_peaked(low, length);
+    sort_peaked(high, length);
+}
+
+INLINE void merge_each(doubles *run, const int length, const int half) {
+    UNROLL for (int i = 0; i < length / (2 * half); i++)
+        merge_sorted(run + 2 * half * i, run + 2 * half * i + half, half);
+}
+
+/* Keeps the least `length` of each lane's entries. The first pass reads the matrix, and sorts it
+ * in runs; all but the last leave the other runs in `rest`, still sorted. */
+INLINE void take_least(const int length, const int first, const int last, const double *from,
+                       int64_t step, int64_t n, uint64_t tag, double *rest, double *out,
+                       int64_t stride) {
+    doubles kept[FASTID_CHAIN], run[FASTID_CHAIN];
+    UNROLL for (int i = 0; i < length; i++) kept[i] = splat_wide(INFINITY);
+    for (int64_t row = 0; row < n; row += length) {
+        UNROLL for (int i = 0; i < length; i++) run[i] = WIDE(from + (row + i) * step);
+        if (first && tag)
+            UNROLL for (int i = 0; i < length; i++)
+                run[i] = (doubles)(((words)run[i] & ~tag) | ((row + i) & tag));
+        if (first && row + length > n)
+            UNROLL for (int i = 1; i < length; i++)
+                if (row + i >= n) run[i] = splat_wide(INFINITY);
+        if (first) merge_each(run, length, 1), merge_each(run, length, 2), merge_each(run, length, 4);
+        merge_sorted(kept, run, length);
+        if (!last && row)
+            UNROLL for (int i = 0; i < length; i++) WIDE(rest + (row - length + i) * DOUBLES) = run[i];
+    }
+    UNROLL for (int i = 0; i < length; i++) WIDE(out + i * stride) = kept[i];
+}
+
+/* The k least of each column, rising, in rows of `out`. The bits in `tag` of each value are
+ * replaced by its row. The matrix, `rest` (a vector a row) and `out` have CHAIN rows to spare. */
 KERNEL void least(const double *matrix, int64_t n, int64_t stride, int64_t k, uint64_t tag,
                   double *rest, double *out) {
-    for (int64_t first = 0; first < n; first += DOUBLES) {
-        for (int64_t row = 0; row < n; row++)
-            WIDE(rest + row * DOUBLES) =
-                (doubles)(((words)WIDE(matrix + row * stride + first) & ~tag) | (row & tag));
-        for (int64_t rank = 0; rank < k; rank += FASTID_CHAIN) {
-            double *to = out + rank * stride + first;
-            if (k - rank <= 2) take_least(2, rest, n - rank, to, stride);
-            else if (k - rank <= 5) take_least(5, rest, n - rank, to, stride);
-            else take_least(FASTID_CHAIN, rest, n - rank, to, stride);
+    const int most = FASTID_CHAIN;
+    for (int64_t end = n; end > 0; end -= DOUBLES, matrix += DOUBLES, out += DOUBLES) {
+        if (k <= 2) take_least(2, 1, 1, matrix, stride, n, tag, rest, out, stride);
+        else if (k <= most) take_least(most, 1, 1, matrix, stride, n, tag, rest, out, stride);
+        else take_least(most, 1, 0, matrix, stride, n, tag, rest, out, stride);
+        for (int64_t rank = most; rank < k; rank += most) {
+            double *to = out + rank * stride;
+            if (k - rank <= most) take_least(most, 0, 1, rest, DOUBLES, n - rank, 0, rest, to, stride);
+            else take_least(most, 0, 0, rest, DOUBLES, n - rank, 0, rest, to, stride);
         }
     }
 }

@@ -36,6 +36,7 @@ const fastid_kernels TABLE = {
     .product = product,
     .logarithms = logarithms,
     .accumulate = accumulate,
+    .fill_square = fill_square,
     .least = least,
     .count_below = count_below,
     .sum_pairs = sum_pairs,

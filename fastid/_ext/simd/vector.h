@@ -4,6 +4,7 @@
  * one of USE_AVX512, USE_AVX2, USE_SSE2 and USE_NEON. The build turns contraction
  * off, so a multiply-add is fused only where multiply_add says so.
  */
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -191,4 +192,30 @@ INLINE int take_lane(uint32_t *mask) {
     int lane = __builtin_ctz(*mask);
     *mask &= *mask - 1;
     return lane;
+}
+
+/* Takes lanes of a, then of b, by number. Clang finds the instruction itself; GCC must be told. */
+INLINE doubles shuffle(doubles a, doubles b, words lanes) {
+#ifdef __clang__
+    doubles taken;
+    UNROLL for (int lane = 0; lane < DOUBLES; lane++)
+        taken[lane] = (lanes[lane] < DOUBLES ? a : b)[lanes[lane] % DOUBLES];
+    return taken;
+#else
+    return __builtin_shuffle(a, b, lanes);
+#endif
+}
+
+INLINE void transpose_block(doubles *block) {
+    UNROLL for (int level = 0; level < 3; level++) {
+        const int step = 1 << level;
+        UNROLL for (int i = 0; i < DOUBLES - step; i++) {
+            if (i & step) continue;
+            words lanes;
+            UNROLL for (int lane = 0; lane < DOUBLES; lane++)
+                lanes[lane] = lane & step ? DOUBLES + lane - step : lane;
+            doubles low = shuffle(block[i], block[i + step], lanes);
+            block[i + step] = shuffle(block[i], block[i + step], lanes + step), block[i] = low;
+        }
+    }
 }
