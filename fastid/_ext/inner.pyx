@@ -19,10 +19,12 @@ from .spanning cimport (
 
 cdef enum:
     SETS_PER_TASK = 8
+    STEPS_PER_LOOK = 16  # for Ctrl-C
 
 
 cdef struct Desk:
     # One thread's memory.
+    int thread
     Gathered distances
     double* nearest  # [rank][member]
     double* rest
@@ -83,6 +85,7 @@ cdef double start_desks(Job* job, Visit* visit, int64_t k, double cycles) noexce
     visit.desks = <Desk*>allocate(job, job.n_threads * sizeof(Desk))
     for thread in range(0 if job.status else job.n_threads):
         desk = visit.desks + thread
+        desk.thread = <int>thread
         start_gathered(job, &desk.distances, visit.sets.points, n)
         desk.nearest = <double*>allocate(job, 8 * (k + CHAIN) * padded(n))
         desk.rest = <double*>allocate(job, 8 * (n + CHAIN) * simd.n_doubles)
@@ -148,6 +151,8 @@ cdef void measure_shapes(const Visit* visit, Desk* desk, int64_t index) noexcept
     cdef uint64_t tag = sort_distances(desk, shape.k, True)
     cdef int64_t member, rank, n = visit.sets.size
     for member in range(n):
+        if member % STEPS_PER_LOOK == 0 and stopped(visit.job, desk.thread):
+            return
         for rank in range(shape.k):
             desk.places[rank] = place_of(desk, rank, member, tag)
         products_within(&desk.products, &desk.distances,
@@ -177,6 +182,8 @@ cdef void measure_trees(const Visit* visit, Desk* desk, int64_t index) noexcept 
             desk.links.lengths[rank * n + member] = sqrt(
                 desk.distances.matrix[other * desk.distances.stride + member])
     for draw in range(draws.n_draws):
+        if draw % STEPS_PER_LOOK == 0 and stopped(visit.job, desk.thread):
+            return
         plant(&desk.forest, &desk.links, draws, draw)
         # Whole lists never run out while there is another component.
         while desk.forest.n_roots > 1:
