@@ -2,9 +2,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
-CORE := setup.py $(wildcard fastid/_ext/*.p[xy][dx] fastid/_ext/*.h fastid/_ext/simd/*)
+CYTHON := $(wildcard fastid/*.p[xy][dx] fastid/_ext/*.p[xy][dx])
+CORE := setup.py $(CYTHON) $(wildcard fastid/_ext/*.[ch] fastid/_ext/simd/* fastid/include/*.h)
 
-.PHONY: demo build test lint sanitize compare bench clean
+.PHONY: demo build test test-wheel lint sanitize compare bench clean
 
 demo: build
 	$(BIN)/fastid demo
@@ -14,10 +15,18 @@ build: $(VENV)/built
 test: build $(VENV)/has-test
 	$(BIN)/python -m pytest $(ARGS)
 
+# The examples and the compiled interfaces, against a wheel that is built from the sdist.
+test-wheel: $(VENV)/has-test
+	rm -rf build/wheel
+	$(BIN)/python -m build -q --no-isolation --outdir build/wheel
+	$(PYTHON) -m venv build/wheel/venv
+	build/wheel/venv/bin/pip install -q build/wheel/*.whl pytest hypothesis Cython setuptools
+	cd build/wheel && venv/bin/python -m pytest -rs $(CURDIR)/tests/embedding
+
 lint: build $(VENV)/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	PATH="$(BIN):$$PATH" cython-lint fastid/_ext/*.pyx fastid/_ext/*.pxd
+	PATH="$(BIN):$$PATH" cython-lint $(CYTHON) examples/embedding/*.pyx
 	$(BIN)/mypy
 
 # A separate build, so that the one in place stays fast. Needs GCC on Linux.
@@ -28,7 +37,7 @@ sanitize: build $(VENV)/has-test
 		ASAN_OPTIONS=detect_leaks=0 $(BIN)/python -m pytest -s \
 		$(CURDIR)/tests/test_neighbors.py $(CURDIR)/tests/test_samples.py \
 		$(CURDIR)/tests/test_patches.py $(CURDIR)/tests/estimators \
-		$(CURDIR)/tests/stats
+		$(CURDIR)/tests/stats $(CURDIR)/tests/embedding/test_functions.py
 
 # ARGS is a part (see benchmarks/compare.py) and perhaps workloads.
 compare: build $(VENV)/has-bench

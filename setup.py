@@ -15,6 +15,7 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError, LinkError
 
 CORE = Path("fastid/_ext")
+LIBRARY = "libfastid"  # not a module, but what C and Fortran programs link to
 # Contraction is off so that the deciding distances round alike on every processor.
 COMPILE_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
 COMPILE_FLAGS += ["-fno-strict-aliasing", "-Wno-psabi"]
@@ -34,6 +35,11 @@ def openmp_candidates() -> list[tuple[list[str], list[str]]]:
 
 
 class BuildCore(build_ext):
+    def get_ext_filename(self, fullname: str) -> str:
+        if fullname.endswith(LIBRARY):
+            return os.path.join(*fullname.split(".")) + ".so"
+        return super().get_ext_filename(fullname)
+
     def openmp_flags(self) -> tuple[list[str], list[str]]:
         choice = os.environ.get("FASTID_OPENMP", "auto")
         if choice not in ("auto", "required", "off"):
@@ -70,16 +76,24 @@ class BuildCore(build_ext):
 def extension(source: Path) -> Extension:
     is_kernels = source.stem == "kernels"
     return Extension(
-        f"fastid._ext.{source.stem}",
+        ".".join(source.with_suffix("").parts),
         [str(source), *(map(str, sorted(CORE.glob("simd/*.c"))) if is_kernels else [])],
         include_dirs=[str(CORE)],
-        depends=list(map(str, CORE.glob("**/*.h"))) if is_kernels else [],
+        depends=list(map(str, CORE.glob("**/*.h") if is_kernels else [CORE / "platform.h"])),
     )
+
+
+library = Extension(
+    f"fastid._ext.{LIBRARY}",
+    [str(CORE / f"{LIBRARY}.c")],
+    libraries=["dl", "m", "pthread"],
+    depends=list(map(str, Path("fastid/include").glob("*.h"))),
+)
 
 
 setup(
     ext_modules=cythonize(
-        [extension(source) for source in sorted(CORE.glob("*.pyx"))],
+        [extension(source) for source in sorted(CORE.parent.glob("**/*.pyx"))] + [library],
         build_dir="build/cython",
         compiler_directives={
             "language_level": 3,

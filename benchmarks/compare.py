@@ -2,7 +2,7 @@
 
     python -m benchmarks.compare [peers | shapes | methods | curve | threads | memory] [NAME...]
     python -m benchmarks.compare [graphs | patches | masks | frames | correlations | survey]
-    python -m benchmarks.compare [lookup | spectra | fits | pointwise | manifolds]
+    python -m benchmarks.compare [lookup | spectra | fits | pointwise | manifolds | embedding]
 
 Prints Markdown tables, and fails if a peer's answer shows fastid's to be wrong.
 """
@@ -18,7 +18,14 @@ from threadpoolctl import threadpool_limits
 import fastid
 from fastid._ext.job import default_threads
 
-from . import compare_adapter, compare_images, compare_spectra, compare_statistics, peers
+from . import (
+    compare_adapter,
+    compare_embedding,
+    compare_images,
+    compare_spectra,
+    compare_statistics,
+    peers,
+)
 from .suite import workloads
 from .timing import print_header, print_row, timed
 
@@ -171,7 +178,13 @@ def main():
     part, *names = sys.argv[1:] or ["peers"]
     warnings.simplefilter("ignore", fastid.FastidWarning)
     with threadpool_limits(N_THREADS):
-        modules = compare_adapter, compare_images, compare_spectra, compare_statistics
+        modules = (
+            compare_adapter,
+            compare_embedding,
+            compare_images,
+            compare_spectra,
+            compare_statistics,
+        )
         parts = {
             name: value
             for module in (*modules, sys.modules[__name__])

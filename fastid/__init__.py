@@ -1,6 +1,7 @@
 """The intrinsic dimension of data: how many parameters it really holds."""
 
 from . import datasets, regions, spectra, stats, synthesis
+from .embedding import get_include
 from .estimators.compare import Comparison, compare
 from .estimators.correlation_dimension import correlation_dimension
 from .estimators.danco import Calibration, danco
@@ -52,6 +53,7 @@ __all__ = [
     "ess",
     "extract_patches",
     "fisher_separability",
+    "get_include",
     "graph_length",
     "gride",
     "hellinger",

@@ -12,10 +12,6 @@ from .metrics import METRICS, matrix_points, unit_rows
 from .options import Progress, one_of, thread_count, whole_number
 from .samples import Samples, as_samples
 
-# An Index is planned before its queries are known, as if for very many with this k.
-TYPICAL_K = 10
-MANY_QUERIES = 2**40
-
 
 class Neighbors(NamedTuple):
     """Each query's neighbours along the last axis, nearest first, ties by lower index.
@@ -99,7 +95,7 @@ def knn(
         distances, indices, _ = source.keep(k, threads, progress)
         return Neighbors(distances, indices.astype(np.int64))
     points = _find_points(_coordinates(samples, metric), threads)
-    points.build_index(method, k + 1, points.n_distinct)
+    points.build_index(method, k + 1)
     return _shaped(points.neighbors(None, k, threads, progress), samples.shape)
 
 
@@ -131,7 +127,7 @@ class Index:
         self._metric, self._n_threads = metric, n_threads
         searched = _coordinates(Samples(self._rows, None), metric)
         self._points = _find_points(searched, thread_count(n_threads))
-        self._method = self._points.build_index(method, TYPICAL_K, MANY_QUERIES)
+        self._method = self._points.build_index(method)
 
     @property
     def method(self) -> str:

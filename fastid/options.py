@@ -6,11 +6,13 @@ from typing import Any, TypeAlias, cast
 
 import numpy as np
 
+from ._ext.bindings import LIMITS
+
 # A string, because naming numpy.random would import it.
 Seed: TypeAlias = "int | np.random.Generator | None"
 Progress: TypeAlias = Callable[[float], object] | None
 
-MOST_THREADS = 1024
+MOST_THREADS = LIMITS[2]
 
 
 def whole_number(name: str, value: object, least: int, most: int = 2**62) -> int:

@@ -15,8 +15,9 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-MOST_ROWS = 2**31 - 64  # the core numbers rows in 32 bits
-MOST_COLUMNS = 2**24
+from ._ext.bindings import LIMITS
+
+MOST_ROWS, MOST_COLUMNS, _ = LIMITS
 
 
 class FastidWarning(UserWarning):

@@ -29,8 +29,7 @@ class Catalog:
         ESTIMATORS[estimator].function(self.X)
 
     def time_pointwise(self, estimator, n_rows):
-        options = {"k": 20} if estimator in ("mom", "ess") else {}
-        fastid.pointwise(self.X[: n_rows // 5], estimator, **options)
+        fastid.pointwise(self.X[: n_rows // 5], estimator)
 
 
 class Curve:

@@ -7,10 +7,12 @@ from libc.string cimport memcpy, memset
 
 from . cimport job as jobs
 from .job cimport allocate, end_job, fail, require, start_job
+from .kernels cimport TILE
 from .matrix cimport find_matrix_points
 from .patches cimport Patches, find_centres, gather_patches
 from .points cimport find_points, keep_only, list_distinct
-from .store cimport build_index, store_neighbors
+from .rows cimport MOST_COLUMNS, MOST_ROWS
+from .store cimport build_general_index, build_index, store_neighbors
 from .tree cimport Method
 
 import sys
@@ -18,6 +20,7 @@ import sys
 import numpy as np
 
 METHODS = ("auto", "kd_tree", "ball_tree", "brute")
+LIMITS = MOST_ROWS, MOST_COLUMNS, jobs.MOST_THREADS
 
 
 cdef bint watch(void* context, double progress) noexcept with gil:
@@ -39,8 +42,8 @@ cdef class Call:
         start_job(&self.job, n_threads)
         self.job.watcher, self.job.watcher_context = watch, <void*>self
         self.progress = progress
-        multiprocessing = sys.modules.get("multiprocessing")
-        if n_threads == 0 and multiprocessing is not None:
+        multiprocessing = None if n_threads else sys.modules.get("multiprocessing")
+        if multiprocessing is not None:
             self.job.in_pool = multiprocessing.parent_process() is not None
 
     def __dealloc__(self):
@@ -157,6 +160,10 @@ cdef class Points:
         return self.index.points.n_distinct
 
     @property
+    def digest(self):
+        return self.index.points.digest
+
+    @property
     def n_invalid(self):
         return self.index.points.n_invalid
 
@@ -170,20 +177,24 @@ cdef class Points:
         call.check()
         return np.array(<int32_t[:self.n_distinct]>distinct)
 
-    def build_index(self, method, int64_t k, int64_t n_queries):
-        """Builds for about this k and this many queries. Returns the method chosen."""
+    def build_index(self, method, int64_t k=0):
+        """Builds for k neighbours of its own rows, or with 0 for any use. Returns the method."""
         cdef Method code = METHODS.index(method)
         with nogil:
-            build_index(&self.owner.job, &self.index, code, k, n_queries)
+            if k:
+                build_index(&self.owner.job, &self.index, code, k, self.index.points.n_distinct)
+            else:
+                build_general_index(&self.owner.job, &self.index, code)
         self.owner.check()
         return METHODS[self.index.tree.method]
 
     def neighbors(self, queries, int64_t k, int n_threads, progress=None):
         """Distances and indices for each query, or with None for each indexed row."""
-        cdef Call call = Call(n_threads, progress)
         cdef Rows rows = self.index.points.rows if queries is None else describe(queries)
+        cdef Call call = Call(1 if rows.n_rows <= TILE else n_threads, progress)
         cdef const Rows* others = NULL if queries is None else &rows
-        require_memory(16.0 * rows.n_rows * k)
+        require(&call.job, 16.0 * rows.n_rows * k)
+        call.check()
         distances = np.empty((rows.n_rows, k))
         indices = np.empty((rows.n_rows, k), np.int64)
         cdef double* to_distances = <double*>address(distances)

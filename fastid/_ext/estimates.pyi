@@ -10,6 +10,7 @@ _Values: TypeAlias = NDArray[np.float64]
 
 ESTIMATORS: tuple[str, ...]
 HIGHEST_DIMENSION: int
+HIGHEST_GAMMA: int
 
 def default_sizes(n: int) -> NDArray[np.int64]: ...
 def search_depth(n: int, k: int, sizes: NDArray[np.int64]) -> int: ...

@@ -10,12 +10,13 @@ from .depth cimport find_depths
 from .eigen cimport Eigen, find_values, load_matrix, start_eigen
 from .frame cimport find_origin
 from .gram cimport Gram, make_gram
-from .graph cimport GraphEstimate, estimate_graph_length, graph_depth
+from .graph cimport LARGEST_GAMMA, GraphEstimate, estimate_graph_length, graph_depth
 from .growth cimport MOST_DIMENSION
 from .job cimport size_job
 from .local cimport LocalSettings, estimate_local
 from .mle cimport Estimate, estimate_mle
 from .moments cimport Selection, find_moments
+from .neighborhoods cimport search_of
 from .points cimport list_distinct
 from .ranks cimport keep_lists
 from .rows cimport Rows
@@ -27,6 +28,7 @@ from .bindings import METHODS
 
 ESTIMATORS = ("graph_length", "mle", "pca")
 HIGHEST_DIMENSION = MOST_DIMENSION
+HIGHEST_GAMMA = LARGEST_GAMMA
 
 
 def default_sizes(int64_t n):
@@ -107,6 +109,11 @@ cdef class Source:
         self, Points points, distances, indices, method, int64_t n_queries, uint64_t seed
     ):
         self.held = points, distances, indices
+        if points is not None:
+            self.source = search_of(&points.index.points)
+        else:
+            self.source.stored_scale = 2.0 ** -round(
+                np.log2([distances[:, 0].min(), distances[:, -1].max()]).mean())
         self.source.method = METHODS.index(method)
         self.source.n_queries, self.source.seed = n_queries, seed
         if distances is not None:
@@ -114,13 +121,6 @@ cdef class Source:
             self.source.n_rows, self.source.n_stored = distances.shape
         if indices is not None:
             self.source.stored_rows = <const int32_t*>address(indices)
-        if points is not None:
-            self.source.points = &points.index.points
-            self.source.n_rows = self.source.points.rows.n_rows
-            self.source.stored_scale = self.source.points.rows.scale
-        else:
-            self.source.stored_scale = 2.0 ** -round(
-                np.log2([distances[:, 0].min(), distances[:, -1].max()]).mean())
 
     @property
     def method(self):

@@ -6,6 +6,10 @@ from .neighborhoods cimport Neighborhoods
 from .subsamples cimport Graphs
 
 
+cdef enum:
+    LARGEST_GAMMA = 8
+
+
 cdef struct GraphEstimate:
     double dimension
     int64_t whole

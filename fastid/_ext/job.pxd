@@ -1,6 +1,16 @@
 from libc.stdint cimport int64_t
 
 
+cdef extern from "platform.h" nogil:
+    ctypedef struct FloatState "fastid_float_state":
+        pass
+    FloatState calm_floats "fastid_calm_floats"()
+    void restore_floats "fastid_restore_floats"(FloatState state)
+
+
+cdef enum:
+    MOST_THREADS = 1024
+
 cdef enum Status:
     OK
     NO_MEMORY
@@ -33,7 +43,7 @@ cdef struct Job:
     double bytes_wanted  # what the job needed when it ran out
     Watcher watcher
     void* watcher_context
-    double next_watch
+    double next_watch  # 0 until the clock is first read
     double progress
     double progress_end  # where a search should leave it, if more work follows
     double progress_span  # the share of the work that the next `run` stands for
@@ -46,6 +56,7 @@ cdef struct Inner:
     int thread
 
 
+cdef bint in_parallel() noexcept nogil
 cdef void start_inner(Inner* inner, Job* outer, int thread) noexcept nogil
 cdef void end_inner(Inner* inner) noexcept nogil
 cdef void start_job(Job* job, int n_threads) noexcept nogil

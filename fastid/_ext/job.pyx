@@ -71,6 +71,10 @@ fastid_survive_fork()
 has_openmp = FASTID_OPENMP
 
 
+cdef bint in_parallel() noexcept nogil:
+    return omp_in_parallel()
+
+
 cpdef int default_threads() noexcept nogil:
     """Read on every call, so that threadpoolctl and a change of affinity take effect."""
     if omp_in_parallel():
@@ -94,7 +98,6 @@ cdef void start_job(Job* job, int n_threads) noexcept nogil:
     memset(job, 0, sizeof(Job))
     job.most_threads = n_threads if n_threads > 0 and FASTID_OPENMP else default_threads()
     job.n_threads = job.most_threads
-    job.next_watch = seconds() + WATCH_PERIOD
     job.progress_end = 1
 
 
@@ -192,7 +195,7 @@ cdef void fail(Job* job, Status status) noexcept nogil:
 cdef bint stopped(Job* job, int thread) noexcept nogil:
     """Whether to give up. On the calling thread (0) it also gives the watcher a turn."""
     if thread == 0 and job.watcher != NULL and not job.status and seconds() > job.next_watch:
-        if job.watcher(job.watcher_context, job.progress):
+        if job.next_watch and job.watcher(job.watcher_context, job.progress):
             fail(job, INTERRUPTED)
         job.next_watch = seconds() + WATCH_PERIOD
     return job.status != OK
@@ -212,7 +215,7 @@ cdef void run(Job* job, Task task, void* context, int64_t n_tasks, double cycles
             run_one(job, task, context, index, 0, start + index * step)
     else:
         for index in prange(n_tasks, schedule="dynamic", num_threads=n_threads):
-            run_one(job, task, context, index, threadid(), start + index * step)
+            run_on_pool(job, task, context, index, threadid(), start + index * step)
     job.progress = start + job.progress_span
     job.progress_span = 0
 
@@ -224,3 +227,12 @@ cdef inline void run_one(
         job.progress = progress
     if not stopped(job, thread):
         task(context, index, thread)
+
+
+cdef void run_on_pool(
+    Job* job, Task task, void* context, int64_t index, int thread, double progress
+) noexcept nogil:
+    """The pool's threads may be a host program's too, with its floating-point traps."""
+    cdef FloatState state = calm_floats()
+    run_one(job, task, context, index, thread, progress)
+    restore_floats(state)

@@ -1,6 +1,7 @@
 """Points known only by their distances: a caller's matrix, or a metric called a row at a time."""
 
 from libc.math cimport INFINITY, fabs, frexp, isfinite, ldexp
+from libc.stdint cimport uint64_t
 
 from .job cimport NOT_DISTANCES, NOT_FINITE, allocate, fail, run, size_job, stopped
 from .kernels cimport OVERRUN, ceil_div, scramble
@@ -15,9 +16,8 @@ cdef enum:
     SYMMETRY_CHECKS = 64
     SAFE_EXPONENT = 200
 
-# Shares of a row's largest entry. Matrices made from products are far less exact than their type.
+# A share of a row's largest entry. Matrices made from products are far less exact than their type.
 cdef double SLOPPY = 2.0 ** -8
-cdef double NEARLY_ZERO = 2.0 ** -16
 
 
 cdef struct Survey:
@@ -75,19 +75,25 @@ cdef void measure_from(
         squared[i] = 0 if which[i] == row else squared[i] * squared[i]
 
 
+cdef inline double nearly_zero(const Points* points) noexcept nogil:
+    """The share of a usual distance that products can leave between two equal rows."""
+    return 2.0 ** -7 if points.rows.item_size < 8 else 2.0 ** -14
+
+
 cdef bint is_repeat(
     const Survey* survey, const double* values, int64_t other, double* scratch
 ) noexcept nogil:
-    """Whether a tiny distance is only rounding: no third row is nearer to one of the two."""
-    cdef int64_t i, n = survey.points.rows.n_rows
+    """Whether a tiny distance is only rounding. If it were real, it would show in third rows."""
+    cdef int64_t i, n_far = 0, n = survey.points.rows.n_rows
     cdef const double* others = read_distances(survey.job, survey.points, other, NULL, n, scratch)
-    cdef double gap = values[other]
-    cdef double rounding = 2.0 ** -21 if survey.points.rows.item_size < 8 else 2.0 ** -50
+    cdef double ratio, gap = values[other]
+    cdef double rounding = 2.0 ** -20 if survey.points.rows.item_size < 8 else 2.0 ** -40
     for i in range(n):
-        if (max(values[i], others[i]) > 16 * gap
-                and fabs(values[i] - others[i]) > gap / 1024 + rounding * values[i]):
+        ratio = values[i] / gap
+        if fabs(ratio ** 2 - (others[i] / gap) ** 2) > 16 + rounding * ratio ** 2:
             return False
-    return True
+        n_far += not ratio * nearly_zero(survey.points) < 1
+    return 2 * n_far > n
 
 
 cdef void survey_row(Survey* survey, int64_t row, double* scratch) noexcept nogil:
@@ -117,7 +123,7 @@ cdef void survey_row(Survey* survey, int64_t row, double* scratch) noexcept nogi
     if least < -SLOPPY * largest or SLOPPY * largest < fabs(values[row]) < INFINITY:
         fail(survey.job, NOT_DISTANCES)
     for i in range(0 if survey.with_repeats else row):
-        if values[i] <= NEARLY_ZERO * largest and 0 < nearest > values[i]:
+        if values[i] <= nearly_zero(survey.points) * largest and 0 < nearest > values[i]:
             twin, nearest = i, values[i]
     if 0 < nearest < INFINITY and not is_repeat(survey, values, twin, scratch + n):
         twin = row
@@ -157,7 +163,7 @@ cdef void find_matrix_points(Job* job, Points* points, bint with_repeats) noexce
     cdef int exponent
     size_job(job, n, n // 32, 0)
     points.are_distances, points.twins = True, <int32_t*>allocate(job, 4 * n)
-    points.n_distinct = points.n_invalid = 0
+    points.n_distinct = points.n_invalid = points.digest = 0
     cdef Survey survey = Survey(
         job, points, with_repeats, <double*>allocate(job, 16 * n * job.n_threads),
         <double*>allocate(job, 8 * n), <int32_t*>allocate(job, 4 * n))
@@ -175,6 +181,7 @@ cdef void find_matrix_points(Job* job, Points* points, bint with_repeats) noexce
         points.twins[row] = points.twins[points.twins[row]]
         points.n_distinct += points.twins[row] == row
         largest = max(largest, survey.largest[row])
+        points.digest = scramble(points.digest + (<uint64_t*>survey.largest)[row])
     frexp(largest, &exponent)
     points.rows.scale = 1 if abs(exponent) < SAFE_EXPONENT else ldexp(1, min(-exponent, 1000))
     points.largest = 2 * ldexp(points.rows.scale, exponent - 1)

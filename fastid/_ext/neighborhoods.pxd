@@ -20,6 +20,7 @@ cdef struct Neighborhoods:
     int64_t n_distances  # on return, how many were evaluated, roughly or exactly
 
 
+cdef Neighborhoods search_of(const Points* points) noexcept nogil
 cdef int64_t count_distinct(const Neighborhoods* source) noexcept nogil
 cdef void size_for(Job* job, const Neighborhoods* source, int64_t k) noexcept nogil
 cdef void reduce_neighborhoods(

@@ -24,6 +24,13 @@ cdef struct Replay:
     double* scratch  # for each thread, room for a list of distances and one of rows
 
 
+cdef Neighborhoods search_of(const Points* points) noexcept nogil:
+    """A new search, for all the distinct rows."""
+    return Neighborhoods(
+        points=points, method=AUTO, stored=NULL, stored_rows=NULL, stored_scale=points.rows.scale,
+        n_stored=0, n_rows=points.rows.n_rows, n_queries=points.n_distinct, seed=0, n_distances=0)
+
+
 cdef int64_t count_distinct(const Neighborhoods* source) noexcept nogil:
     return source.n_rows if source.points == NULL else source.points.n_distinct
 

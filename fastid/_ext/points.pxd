@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from .job cimport Job
 from .rows cimport Rows
@@ -22,6 +22,7 @@ cdef struct Points:
     int32_t* twins  # for each row, the first row equal to it (often itself), or INVALID
     int64_t n_distinct
     int64_t n_invalid
+    uint64_t digest  # tells one set of rows from another
     double largest  # above the magnitude of every scaled value
 
 

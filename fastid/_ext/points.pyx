@@ -1,7 +1,7 @@
 """Finds the rows to search: valid and distinct, at a scale where squares do not overflow."""
 
 from libc.math cimport ldexp, log2
-from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
+from libc.stdint cimport UINT32_MAX, uint32_t
 from libc.string cimport memset
 
 from .job cimport allocate, release, run, size_job, stopped, threads_for
@@ -22,6 +22,7 @@ cdef struct Tally:
     uint32_t extremes[2]  # see the fingerprint kernel
     int64_t n_invalid
     int64_t n_distinct
+    uint64_t digest
 
 
 cdef struct Census:
@@ -59,6 +60,7 @@ cdef void hash_rows(void* context, int64_t task, int thread) noexcept nogil:
             tally.n_invalid += 1
         else:
             twins[row] = <int32_t>row
+            tally.digest += <uint64_t>census.hashes[row] * (2 * row + 1)
             tally.extremes[0], tally.extremes[1] = extremes[0], extremes[1]
     census.tallies[thread] = tally
 
@@ -153,7 +155,7 @@ cdef void find_points(
     census.rows_per_task = ceil_div(1 << 15, n_columns + 16)
     points.rows, points.are_distances, points.metric = rows[0], False, NULL
     gather_scattered(job, &points.rows)
-    points.n_distinct = points.n_invalid = 0
+    points.n_distinct = points.n_invalid = points.digest = 0
     points.twins = <int32_t*>allocate(job, 4 * rows.n_rows)
     census.hashes = <uint32_t*>allocate(job, 4 * rows.n_rows)
     census.salts = <uint64_t*>allocate(job, 8 * n_columns)
@@ -175,6 +177,7 @@ cdef void find_points(
     for i in range(job.n_threads):
         least = min(least, census.tallies[i].extremes[0])
         greatest = max(greatest, census.tallies[i].extremes[1])
+        points.digest += census.tallies[i].digest
         points.n_invalid += census.tallies[i].n_invalid
         points.n_distinct += census.tallies[i].n_distinct
     choose_scale(points, least, greatest)

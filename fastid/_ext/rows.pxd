@@ -3,6 +3,11 @@ from libc.stdint cimport int32_t, int64_t
 from .job cimport Job
 
 
+cdef enum:
+    MOST_ROWS = 0x7fffffc0  # rows are numbered in 32 bits, and come in whole tiles
+    MOST_COLUMNS = 1 << 24
+
+
 cdef struct Rows:
     const char* data
     int64_t n_rows

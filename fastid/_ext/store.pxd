@@ -14,6 +14,7 @@ cdef struct Index:
 
 cdef void build_index(
     Job* job, Index* index, Method method, int64_t k, int64_t n_queries) noexcept nogil
+cdef void build_general_index(Job* job, Index* index, Method method) noexcept nogil
 cdef void store_neighbors(
     Job* job, const Index* index, const Rows* queries, int64_t k, double* distances,
     int64_t* indices) noexcept nogil

@@ -44,6 +44,11 @@ cdef void build_index(
             index.next_copies[twin] = <int32_t>row
 
 
+cdef void build_general_index(Job* job, Index* index, Method method) noexcept nogil:
+    """For queries that are not yet known: as if for very many, with a typical k."""
+    build_index(job, index, method, 10, <int64_t>1 << 40)
+
+
 cdef void add_copies(
     const int32_t* next_copies, const double* squared, int32_t* rows, int64_t n, int64_t wanted,
     double* out_squared, int32_t* out_rows

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Sequence
 
 from .. import FastidWarning, __version__
-from . import compare, demo, info, mle, region, survey
+from . import compare, config, demo, info, mle, region, survey
 
 
 def _print_warning(message: object, *_: object, **__: object) -> None:
@@ -19,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"fastid {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (mle, compare, region, survey, demo, info):
+    for module in (mle, compare, region, survey, demo, info, config):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

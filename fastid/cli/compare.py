@@ -1,11 +1,13 @@
 """Print a table of the dimension by several estimators, from one neighbour search."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from .. import compare
 from ..estimators.catalog import ESTIMATORS
-from ..io import list_files, rows_table, write_ecsv
+from ..io import list_files, read_distances, rows_table, write_ecsv
 from ..metrics import METRICS
 from ..options import whole_number
 from . import reading
@@ -27,16 +29,31 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace an existing output file")
 
 
+def _read_each(options: Namespace) -> Iterator[tuple[str, Any]]:
+    """The samples under the name of each Stokes parameter, or under an empty one."""
+    if options.metric != "precomputed":
+        profiles = reading.read(options.files, options)
+        for name in reading.stokes_groups(options, profiles):
+            yield name, profiles.samples(name, options.weights)
+        return
+    of_spectra = options.stokes, options.window, options.exclude, options.smooth, options.normalize
+    if len(options.files) > 1 or any(of_spectra):
+        raise ValueError("a matrix of distances is one file, and takes no options for spectra")
+    matrix, notes = read_distances(options.files[0], options.key)
+    for note in notes:
+        reading.print_note(note)
+    yield "", matrix
+
+
 def run(options: Namespace) -> None:
     inputs = [options.wavelengths, *(file for path in options.files for file in list_files(path))]
     check_outputs([(options.output, [".ecsv"])], inputs, options.overwrite)
     seed = whole_number("--seed", options.seed, 0)
-    profiles = reading.read(options.files, options)
     fields, lines, rows = {}, [], []
-    for name in reading.stokes_groups(options, profiles):
+    for name, samples in _read_each(options):
         with progress_bar("estimators") as progress, reading.warnings_about(name):
             found = compare(
-                profiles.samples(name, options.weights), options.estimators, rng=seed,
+                samples, options.estimators, rng=seed,
                 metric=options.metric, n_threads=options.threads, progress=progress,
             )  # fmt: skip
         fields[name] = found.to_dict() | {"estimators": found.lines()}

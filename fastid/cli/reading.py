@@ -50,7 +50,7 @@ def name_files(options: Namespace) -> str:
     return str(first.name) + (f" and {len(others)} more" if others else "")
 
 
-def _print_note(note: str) -> None:
+def print_note(note: str) -> None:
     print(f"fastid: note: {note}", file=sys.stderr)
 
 
@@ -61,7 +61,7 @@ def read(files: list[Path], options: Namespace) -> Spectra:
     if (options.window or options.exclude) and profiles.wavelengths is None:
         notes.append("no wavelengths are known (--wavelengths), so ranges count columns from 0")
     for note in notes:
-        _print_note(note)
+        print_note(note)
     if prod(profiles.shape) == 1:
         raise ValueError(
             f"{files[0]} holds one profile, and a dimension needs many; give more files"
@@ -78,7 +78,7 @@ def _nonzero_stokes(profiles: Spectra) -> str:
         if np.fmax.reduce(part, None) or np.fmin.reduce(part, None)
     )
     if kept and (zero := [name for name in profiles.stokes if name not in kept]):
-        _print_note(f"left out Stokes {', '.join(zero)}: 0 throughout")
+        print_note(f"left out Stokes {', '.join(zero)}: 0 throughout")
     return kept or profiles.stokes
 
 

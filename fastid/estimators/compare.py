@@ -78,9 +78,13 @@ def _choose(estimators: Any, rows: Neighborhoods) -> dict[str, dict[str, Any]]:
     names = [estimators] if isinstance(estimators, str) else list(estimators)
     for name in names or [None]:
         one_of("an estimator", name, list(ESTIMATORS))
-    return {
-        name: dict(estimators[name]) if isinstance(estimators, Mapping) else {} for name in names
-    }
+    given = estimators if isinstance(estimators, Mapping) else {}
+    chosen = {name: dict(given.get(name) or {}) for name in names}
+    if any({"metric", "axis"} & set(options) for options in chosen.values()):
+        raise ValueError(
+            "the estimators share one search, so give metric and axis to compare itself"
+        )
+    return chosen
 
 
 def _depth(name: str, options: Mapping[str, Any]) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..neighbors import Neighbors
 from ..samples import Samples, as_samples
 
 WIDEST_RANGE = 990  # in powers of two: distances whose squares all fit at one scale
@@ -49,7 +50,39 @@ def is_done_search(data: Any) -> bool:
     if not isinstance(data, tuple | list) or len(data) != 2:
         return False
     kinds = [part.dtype.kind if isinstance(part, np.ndarray) else "" for part in data]
-    return kinds[0] == "f" and kinds[1] in ("i", "u") and data[0].ndim > 1
+    if kinds[0] != "f" or data[0].ndim < 2:
+        return False
+    if kinds[1] == "f":  # as read from text; two arrays of samples would not look like this
+        return bool((np.diff(data[0]) >= 0).all() and (data[1] == np.abs(np.rint(data[1]))).all())
+    return kinds[1] in ("i", "u")
+
+
+def _zero_rounding(
+    table: NDArray[np.float64], indices: NDArray[Any], is_single: bool
+) -> NDArray[np.float64]:
+    """Other libraries put a row a rounding error away from itself, and from its repeats.
+
+    As for a matrix (_ext/matrix.pyx), two rows are one if their other distances show no gap.
+    """
+    rows = np.arange(len(table))
+    if (
+        np.mean(indices[:, 0] == rows) > 0.5
+        and np.sum(table[:, :1] <= table[:, 1:2] / 20) > len(rows) / 2
+    ):
+        table = np.where(indices == rows[:, None], 0, table)
+    tiny = table[:, -1] * (2.0**-7 if is_single else 2.0**-14)
+    tiny[table[:, table.shape[1] // 2] <= tiny] = -1
+    suspects = np.flatnonzero(table[:, 0] <= tiny)
+    last = np.sum(table[suspects] <= tiny[suspects, None], axis=1) - 1
+    gaps, partners = table[suspects, last][:, None], indices[suspects, last]
+    with np.errstate(all="ignore"):
+        ours, theirs = table[suspects] / gaps, table[partners.clip(0, len(table) - 1)] / gaps
+        slack = 16 + ours**2 * (2.0**-20 if is_single else 2.0**-40)
+        rounded = (np.abs(ours**2 - theirs**2) <= slack).all(axis=1)
+    if rounded.any():
+        table = table.copy()
+        table[suspects[rounded]] *= ours[rounded] > 1
+    return table
 
 
 def _drop_repeats(
@@ -59,7 +92,8 @@ def _drop_repeats(
     n_rows = len(table)
     rows = np.arange(n_rows)
     twins = np.minimum(np.where(table == 0, indices, n_rows).min(axis=1), rows).astype(np.intp)
-    if indices.min() < 0 or indices.max() >= n_rows or not np.array_equal(table[twins], table):
+    inside = indices.min() >= 0 and indices.max() < n_rows
+    if not (inside and np.allclose(table[twins], table, rtol=1e-3, atol=0)):
         raise ValueError(
             "some distances are 0, and the search is not an exact one of a set against itself, "
             "so its repeats cannot be told; pass the samples themselves"
@@ -73,7 +107,8 @@ def _drop_repeats(
     return DoneSearch(samples, distances.reshape(shape), indices.reshape(shape), lines)
 
 
-def read_done_search(distances: NDArray[Any], indices: NDArray[Any]) -> DoneSearch:
+def read_done_search(done: Any) -> DoneSearch:
+    distances, indices = done
     samples = as_samples(distances, -1)
     if indices.shape != distances.shape:
         raise ValueError(
@@ -85,10 +120,10 @@ def read_done_search(distances: NDArray[Any], indices: NDArray[Any]) -> DoneSear
     in_order = (table[:, 0] >= 0).all() and (table[:, 1:] >= table[:, :-1]).all()
     if not (in_order and np.isfinite(table[:, -1]).all()):
         raise ValueError("neighbour distances must be finite, not negative, and nearest first")
-    indices, rows = indices.reshape(n_rows, depth), np.arange(n_rows)
-    if np.mean(indices[:, 0] == rows) > 0.5:
-        # Other libraries may put a row a rounding error away from itself.
-        table = np.where(indices == rows[:, None], 0, table)
+    indices = indices.reshape(n_rows, depth)
+    indices = indices.astype(np.int64) if indices.dtype.kind == "f" else indices
+    if not isinstance(done, Neighbors):
+        table = _zero_rounding(table, indices, distances.dtype.itemsize < 8)
     whole = table[:, 0].all()
     search = (
         DoneSearch(samples, table, indices) if whole else _drop_repeats(samples, table, indices)

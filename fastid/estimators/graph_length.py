@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._ext.estimates import HIGHEST_DIMENSION, default_sizes, search_depth
+from .._ext.estimates import HIGHEST_DIMENSION, HIGHEST_GAMMA, default_sizes, search_depth
 from ..options import Progress, Seed, real_number, thread_count, whole_number
 from .neighborhoods import find_neighborhoods
 from .result import Estimate
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from astropy.table import Table
     from matplotlib.axes import Axes
 
-LARGEST_GAMMA = 8
 UNSTEADY = 0.05  # of the relative error: below it, a long tail such as a Gaussian's does no harm
 MOST_REPLICATES = 10**7
 
@@ -61,7 +60,7 @@ class GraphLengthEstimate(Estimate):
 
 
 def check_gamma(gamma: float) -> float:
-    return real_number("gamma", gamma, above=0, most=LARGEST_GAMMA)
+    return real_number("gamma", gamma, above=0, most=HIGHEST_GAMMA)
 
 
 def choose_sizes(sizes: ArrayLike | None, n: int, k: int) -> NDArray[np.int64]:

@@ -190,7 +190,7 @@ def of_search(
 ) -> Neighborhoods:
     if not is_done_search(done):
         raise ValueError("neighbors must be the (distances, indices) of a search, as from knn")
-    search = read_done_search(*done)
+    search = read_done_search(done)
     distinct = search.distinct_rows(samples, any_metric)
     points = Points.of_coordinates(distinct.runs(), None, n_threads)
     if points.n_distinct != len(search.distances):
@@ -208,7 +208,7 @@ def find_neighborhoods(
     if is_done_search(data):
         if metric == "cosine":
             raise ValueError('a done search has its own metric; give metric="cosine" to knn alone')
-        search = read_done_search(*data)
+        search = read_done_search(data)
         return Neighborhoods(None, search, search.samples, len(search.distances), 0)
     samples = as_samples(data, axis)
     if metric == "precomputed":

@@ -130,6 +130,8 @@ def pointwise(
     """
     one_of("estimator", estimator, list(ESTIMATORS))
     k, threads = whole_number("neighborhood", neighborhood, 2), thread_count(n_threads)
+    if estimator in ("mom", "ess"):  # whose own default is no fewer than the default neighbourhood
+        options = {"k": min(ESTIMATORS[estimator].depth, k - 1)} | options
     estimate = partial(WITHIN.get(estimator, ESTIMATORS[estimator].function), **options)
     rows = find_neighborhoods(X, axis, threads, metric)
     found, rows = estimate_around(rows, estimate, k, threads, progress)

@@ -1,6 +1,7 @@
 """Files in and out, as plain arrays."""
 
 from .arrays import hash_file, read_image, read_stored, split_key
+from .distances import read_distances
 from .fits import read_tables
 from .results import (
     LOCAL_WRITERS,
@@ -29,6 +30,7 @@ __all__ = [
     "maps_as_fits",
     "read_arrays",
     "read_cells",
+    "read_distances",
     "read_image",
     "read_profiles",
     "read_stored",

@@ -1,6 +1,6 @@
 """The two families of estimators, and what scikit-learn asks of both."""
 
-import zlib
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from .._ext.job import default_threads
 from ..estimators.neighborhoods import Neighborhoods, find_neighborhoods
 from ..estimators.pointwise import estimate_around, row_lists, smoothed, warn_of_gaps
-from ..estimators.sets import ManySets, Sets, WholeSet
+from ..estimators.sets import Fit, ManySets, Sets, WholeSet
 from ..neighbors import knn
 from ..options import one_of, thread_count, whole_number
 from ..samples import warn
@@ -69,11 +69,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         rows.require_rows(2, type(self).__name__)
         return rows
 
-    def _forget(self, X: NDArray[Any], spared: Any = ()) -> None:
+    def _forget(self, rows: Neighborhoods | None = None, spared: Any = ()) -> None:
         """Drops what was fitted, sparing some names if that was to the same rows and parameters."""
-        glimpse = np.ma.filled(X[:: len(X) // 64 + 1], 0).tobytes()
         parameters = [value for name, value in vars(self).items() if "_" not in (name[0], name[-1])]
-        subject = X.shape, zlib.crc32(glimpse + str(parameters).encode())
+        subject = rows and (rows.require_samples("fitting").digest, str(parameters))
         if subject != getattr(self, "_subject", None):
             spared = ()
         for name in [name for name in vars(self) if name.endswith("_")]:
@@ -86,21 +85,28 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def _pointwise(
-        self, X: NDArray[Any], indices: Any, smooth: bool, k: int, n_jobs: int | None
+        self, rows: Neighborhoods, indices: Any, smooth: bool, k: int, threads: int
     ) -> tuple[NDArray[Any], ...]:
-        threads = count_threads(n_jobs)
-        rows = self._rows(X, threads)
+        X = rows.samples.array
+        is_ours = type(self).fit.__module__.startswith(__package__)
+        estimate = self._within if is_ours else partial(fit_each, unfitted(self))
+        if indices is not None and len(lengths := given.uneven_lengths(indices)) and not smooth:
+            values = np.empty(len(lengths))
+            for chosen in (np.flatnonzero(lengths == length) for length in set(lengths)):
+                lists = np.array([indices[line] for line in chosen])
+                values[chosen] = self._pointwise(rows, lists, False, k, threads)[0]
+            return (values,)
         if indices is not None and given.needs_new_search(rows, indices):
             indices, k = None, np.shape(indices)[1]
         if indices is None:
             if whole_number("n_neighbors", k, 1) >= len(X):
                 raise ValueError(f"n_neighbors={k} needs more than {k} samples, not {len(X)}")
             k = clamped("n_neighbors", k, rows.n_samples - 1)
-            found, rows = estimate_around(rows, self._within, k, threads)
+            found, rows = estimate_around(rows, estimate, k, threads)
             local: Any = found.local
             return (local, smoothed(local, row_lists(rows, k))) if smooth else (local,)
         lists = given.distinct_lists(rows, indices)
-        found = self._within(ManySets(rows, threads, None, lists))
+        found = estimate(ManySets(rows, threads, None, lists))
         rows.warn()
         warn_of_gaps(found)
         local = found.local
@@ -139,8 +145,8 @@ class GlobalEstimator(Estimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X, threads = self._check(X), count_threads(getattr(self, "n_jobs", None))
-        self._forget(X, POINTWISE)
         sets = WholeSet(self._rows(X, threads), threads, None, lenient=self._LENIENT)
+        self._forget(sets.rows, POINTWISE)
         found = self._within(sets)
         self._finish(found.dimension)._keep(found, sets)
         return self
@@ -157,9 +163,9 @@ class GlobalEstimator(Estimator):
         n_jobs: int | None = None,
     ) -> Self:
         """Sets `dimension_pw_`, from each row's neighbours without the row itself."""
-        X = self._check(X)
-        self._forget(X, set(vars(self)) - set(POINTWISE))
-        found = self._pointwise(X, precomputed_knn, smooth, n_neighbors, n_jobs)
+        rows = self._rows(self._check(X), threads := count_threads(n_jobs))
+        self._forget(rows, set(vars(self)) - set(POINTWISE))
+        found = self._pointwise(rows, precomputed_knn, smooth, n_neighbors, threads)
         for name, values in zip(POINTWISE, found, strict=False):
             setattr(self, name, values)
         return self
@@ -173,10 +179,7 @@ class GlobalEstimator(Estimator):
         n_jobs: int | None = None,
     ) -> Any:
         """As `fit_pw` and then `transform_pw`, but nothing is stored."""
-        found = unfitted(self)._pointwise(
-            unfitted(self)._check(X), precomputed_knn, smooth, n_neighbors, n_jobs
-        )
-        return found if smooth else found[0]
+        return unfitted(self).fit_pw(X, precomputed_knn, smooth, n_neighbors, n_jobs).transform_pw()
 
 
 class LocalEstimator(Estimator):
@@ -198,9 +201,10 @@ class LocalEstimator(Estimator):
 
     def _start(self, X: Any, n_neighbors: int | None, comb: str, n_jobs: int | None) -> WholeSet:
         X, threads = self._check(X), count_threads(n_jobs)
-        self._forget(X)
+        self._forget()
         choose("comb", comb, self._AVERAGES)
         rows, k = self._rows(X, threads), self._N_NEIGHBORS if n_neighbors is None else n_neighbors
+        rows.require_rows(3, type(self).__name__)
         self.n_neighbors_, self.comb_ = clamped("n_neighbors", k, rows.n_samples - 1), comb
         return WholeSet(rows, threads, None)
 
@@ -262,9 +266,21 @@ class LocalEstimator(Estimator):
         return self.transform_pw()
 
 
-def unfitted(estimator: Estimator) -> Estimator:
+def unfitted(estimator: Any) -> Any:
     """Unlike a clone, it shares any random state, which then moves on."""
     return type(estimator)(**estimator.get_params(deep=False))
+
+
+def _call_fit(estimator: Any, X: NDArray[Any], lists: Any) -> NDArray[Any]:
+    """Someone else's `fit` can only be called, a neighbourhood at a time."""
+    return np.array([estimator.fit(X[line]).dimension_ for line in lists])
+
+
+def fit_each(estimator: Any, sets: Sets) -> Any:
+    def fit(some: Any) -> Fit:
+        return Fit(_call_fit(estimator, some.rows.samples.array, some.lists))
+
+    return sets.estimate(type(estimator).__name__, fit, "its fit gave none")
 
 
 def get_nn(X: Any, k: int, n_jobs: int | None = None) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -281,13 +297,13 @@ def asPointwise(
     n_jobs: int | None = None,
 ) -> NDArray[Any]:
     """The `dimension_` of an estimator that is fitted to each row's neighbours."""
-    if isinstance(class_instance, Estimator) and type(class_instance).fit.__module__.startswith(
-        __package__
-    ):
-        estimator = unfitted(class_instance)
-        X = estimator._check(X)
-        return estimator._pointwise(X, precomputed_knn, False, n_neighbors, n_jobs)[0]
-    # Someone else's `fit` can only be called, a neighbourhood at a time.
+    if isinstance(class_instance, Estimator):
+        estimator, threads = unfitted(class_instance), count_threads(n_jobs)
+        rows = estimator._rows(estimator._check(X), threads)
+        values: NDArray[Any] = estimator._pointwise(
+            rows, precomputed_knn, False, n_neighbors, threads
+        )[0]
+        return values
     X = check_array(X)
     lists = get_nn(X, n_neighbors, n_jobs)[1] if precomputed_knn is None else precomputed_knn
-    return np.array([class_instance.fit(X[line]).dimension_ for line in lists])
+    return _call_fit(class_instance, X, lists)

@@ -12,6 +12,8 @@ N_CHECKED = 16  # rows
 
 def as_lists(indices: Any, n_rows: int) -> NDArray[np.int32]:
     lists = np.asarray(indices)
+    if lists.dtype.kind == "f" and (lists == np.rint(lists)).all():
+        lists = lists.astype(np.int64)
     if lists.ndim != 2 or lists.dtype.kind not in "iu" or lists.size == 0:
         raise ValueError(
             "precomputed neighbours must be a 2-D array of whole numbers, a line a row"
@@ -21,10 +23,17 @@ def as_lists(indices: Any, n_rows: int) -> NDArray[np.int32]:
     return np.ascontiguousarray(lists, np.int32)
 
 
+def uneven_lengths(indices: Any) -> NDArray[np.intp]:
+    """Of lists that differ in length, as from a search within a radius. Else empty."""
+    even = isinstance(indices, np.ndarray) and indices.dtype != object
+    lengths = np.array([] if even else [np.size(line) for line in indices], np.intp)
+    return lengths if len(set(lengths)) > 1 else lengths[:0]
+
+
 def needs_new_search(rows: Neighborhoods, indices: Any) -> bool:
     """Whether they are the plain nearest neighbours, and count rows that must be left out."""
     n = rows.samples.n_rows
-    if rows.n_samples == n or len(indices) != n or not rows.has_coordinates:
+    if rows.n_samples == n or indices is None or len(indices) != n or not rows.has_coordinates:
         return False
     lists, X = as_lists(indices, n), rows.samples.array
     for row in range(0, n, n // N_CHECKED + 1):
@@ -53,7 +62,12 @@ def distinct_lists(rows: Neighborhoods, indices: Any) -> NDArray[np.int32]:
 def with_arrays(rows: Neighborhoods, arrays: Any, reads: str, n_threads: int) -> Neighborhoods:
     """For an estimator that `reads` the "distances", the "indices", "both" or "nothing"."""
     distances, indices = arrays
-    done = np.asarray(distances, float), np.asarray(indices)
+    # What is not read may be missing.
+    if distances is None and reads == "indices":
+        distances = 1.0 + np.indices(np.shape(indices))[-1]
+    distances = np.asarray(distances)
+    distances = distances if distances.dtype.kind == "f" else distances.astype(float)
+    done = distances, np.full(distances.shape, -1) if indices is None else np.asarray(indices, int)
     if reads in ("distances", "nothing"):
         return find_neighborhoods(done, -1, n_threads)
     return of_search(rows.samples, done, n_threads, any_metric=reads == "indices")

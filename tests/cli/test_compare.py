@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from astropy.table import Table
 from scipy.spatial.distance import cdist
@@ -35,3 +36,19 @@ def test_each_stokes_parameter_gets_a_table(capsys, tmp_path):
     assert [line["estimator"] for line in tables["V"]["estimators"]] == ["mle", "two_nn"]
     status, _, error = run(capsys, tmp_path / "profiles.npy", "--estimators", "twonn")
     assert status == 1 and "two_nn" in error
+
+
+@pytest.mark.parametrize(
+    "labels", [7 + 3 * np.arange(60)[::-1], ["x", "y", *map("s{}".format, range(58))]]
+)
+@pytest.mark.parametrize("sides", [(True, True), (True, False), (False, True)])
+@pytest.mark.parametrize("missing", [[], [3]])
+def test_a_matrix_may_have_labels(capsys, tmp_path, cube, labels, sides, missing):
+    matrix = cdist(cube[:60], cube[:60])
+    matrix[missing] = matrix[:, missing] = np.nan
+    pd.DataFrame(matrix, labels, labels).to_csv(tmp_path / "d.csv", header=sides[0], index=sides[1])
+    options = "--metric", "precomputed", "--estimators", "mle", "--json"
+    (line,) = json.loads(run(capsys, tmp_path / "d.csv", *options)[1])["estimators"]
+    assert line["dimension"] == pytest.approx(
+        fastid.mle(np.delete(cube[:60], missing, 0)).dimension
+    )

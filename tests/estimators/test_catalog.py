@@ -11,10 +11,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_distances
+from sklearn.neighbors import NearestNeighbors
 
 import fastid
 from fastid import FastidWarning, datasets
 from fastid.estimators.catalog import ESTIMATORS
+from fastid.estimators.neighborhoods import find_neighborhoods
 from fastid.estimators.pca_rank import RULES
 
 OPTIONS = {
@@ -242,3 +244,31 @@ def test_every_rule_finds_a_plain_rank(rule):
     X = signal + (0.4 if rule == "sc_rmt" else 0.02) * rng.normal(size=signal.shape)
     options = {"parallel": {"rng": 0}, "sc_rmt": {"rng": 0}, "fan": {"share": 0.9, "signal": 0.999}}
     assert_allclose(fastid.pca_rank(X, rule, **options.get(rule, {})).dimension, 3, atol=0.2)
+
+
+def test_repeats_that_another_librarys_rounding_keeps_apart():
+    X = datasets.cube(500, 5, n_features=20, rng=0)
+    repeated = np.vstack([X, X[:50], X[:9]])
+    matrix = np.sqrt(2 * pairwise_distances(np.float32(repeated), metric="cosine"))
+    search = NearestNeighbors(n_neighbors=40).fit(repeated).kneighbors()
+    for data, metric, expected in [
+        (matrix, "precomputed", fastid.two_nn(X, metric="cosine")),
+        (search, "euclidean", fastid.two_nn(X)),
+        ((search[0], search[1] * 1.0), "euclidean", fastid.two_nn(X)),
+    ]:
+        with pytest.warns(FastidWarning, match="59 duplicate"):
+            assert_allclose(fastid.two_nn(data, metric=metric).dimension, expected.dimension, 1e-3)
+
+
+@given(awkward.samples(least_rows=30))
+def test_a_matrix_has_no_more_repeats_than_its_samples(X):
+    matrix = cdist(*[np.unique(X, axis=0)] * 2)
+    # Rows that are very near each other, for their distance from the rest, may be beyond telling.
+    n_clear = np.sum(np.sort(matrix)[:, min(1, len(matrix) - 1)] > 1e-4 * np.median(matrix, axis=1))
+    assert n_clear <= find_neighborhoods(cdist(X, X), -1, 0, "precomputed").n_samples <= len(matrix)
+
+
+@pytest.mark.parametrize("far", [1e4, 1e5, 1e33])
+def test_an_outlier_makes_no_repeats_in_a_matrix(cube, far):
+    X = np.vstack([cube, cube[0] + far])
+    assert fastid.two_nn(cdist(X, X), metric="precomputed").n_duplicates == 0

@@ -43,6 +43,8 @@ def test_an_estimator_that_cannot_run_gets_a_note(cube):
         fastid.compare(cube[:50], ["ess"])
     with pytest.raises(ValueError, match="must be one of"):
         fastid.compare(cube, ["twonn"])
+    with pytest.raises(ValueError, match="share one search"):
+        fastid.compare(cube, {"tle": None, "mle": {"metric": "cosine"}})
 
 
 @pytest.mark.parametrize("by", ["gride", "decimation"])

@@ -120,6 +120,7 @@ def test_nothing_stale_survives(cube):
     estimator.set_params(multiscale=False).fit(cube[:200])
     assert not hasattr(estimator, "dimension_pw_") and not hasattr(estimator, "scales_")
     assert not hasattr(estimator.fit_pw(cube), "dimension_")
+    assert not hasattr(estimator.fit(np.r_[cube[:1], cube[1:2] * 2, cube[2:]]), "dimension_pw_")
 
 
 def test_knn_finds_the_dimension_where_the_original_gives_noise(cube):
@@ -186,3 +187,25 @@ def test_importing_it_leaves_warnings_alone_and_points_to_the_datasets():
     )
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "take it from scikit-dimension" in output.stderr
+
+
+def test_precomputed_arrays_as_users_have_them(original, small):
+    distances, indices = skdim.get_nn(small, 20)
+    others = NearestNeighbors(n_neighbors=20).fit(small).kneighbors(small + 0.02)
+    cases = [("MLE", (distances, indices * 1.0)), ("MOM", (distances, None)), ("MLE", others)]
+    for name, arrays in [*cases, ("MLE", (others[0][:9], others[1][:9])), ("ESS", (None, indices))]:
+        fits = (
+            getattr(one, name)().fit(small, None, arrays, False, 20) for one in (ids, original.id)
+        )
+        assert_allclose(*(fit.dimension_pw_ for fit in fits))
+    uneven = [line[: 12 + row % 5] for row, line in enumerate(indices)]
+    assert_allclose(*(one.asPointwise(small, one.id.TwoNN(), uneven) for one in (skdim, original)))
+
+
+def test_a_subclasses_fit_is_what_fit_pw_runs(small):
+    class Raised(ids.TwoNN):
+        def fit(self, X, y=None):
+            self.dimension_ = super().fit(X).dimension_ + 100
+            return self
+
+    assert_allclose(pointwise(Raised(), small), pointwise(ids.TwoNN(), small) + 100)

@@ -46,7 +46,7 @@ class TwoNN(GlobalEstimator):
             return super().fit(X)
         X = self._check(X, ensure_min_features=2, dtype=float)
         assert_all_finite(X, input_name="X")
-        self._forget(X)
+        self._forget()
         if (X[:, 0] < 0).any() or (X[:, 1] < X[:, 0]).any():
             raise ValueError("with dist=True, X must hold a first and a second distance, rising")
         if n_repeats := np.count_nonzero(X[:, 0] == 0):
@@ -98,6 +98,7 @@ class CorrInt(GlobalEstimator):
         self.DM = DM
 
     def _within(self, sets: Sets) -> Any:
+        sets.require_size(4, "CorrInt")
         k2 = clamped("k2", self.k2, sets.size - 1)
         return correlation_dimension(sets, clamped("k1", self.k1, k2 - 1), k2)
 

@@ -41,8 +41,8 @@ class FisherS(GlobalEstimator):
 
     def _within(self, sets: Sets) -> Any:
         found = fisher_separability(
-            sets, condition=self.conditional_number, on_sphere=bool(self.project_on_sphere),
-            alphas=self.alphas,
+            sets, condition=min(self.conditional_number, 1e300),
+            on_sphere=bool(self.project_on_sphere), alphas=self.alphas,
         )  # fmt: skip
         if not self.limit_maxdim:
             return found

@@ -42,9 +42,12 @@ class KNN(GlobalEstimator):
         k, draws = 2 if self.k is None else self.k, max(whole_number("M", self.M, 1), FEWEST_DRAWS)
         if not isinstance(sets, WholeSet):
             return graph_length_within(sets, k, self.gamma, self.ps, whole=True)
-        drawn = self.ps is not None and np.min(self.ps) < SMALLEST_EXACT_SHARE * sets.size
+        sizes = self.ps
+        if sizes is not None and np.max(sizes) <= sets.rows.samples.n_rows:
+            sizes = np.minimum(sizes, sets.size)
+        drawn = sizes is not None and np.min(sizes) < SMALLEST_EXACT_SHARE * sets.size
         found = graph_length(
-            sets.rows, k, gamma=self.gamma, sizes=self.ps, replicates=draws if drawn else None,
+            sets.rows, k, gamma=self.gamma, sizes=sizes, replicates=draws if drawn else None,
             rng=int(random_source(self.random_state).random() * 2**53) if drawn else None,
             n_threads=sets.n_threads or None,
         )  # fmt: skip

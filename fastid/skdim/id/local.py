@@ -166,7 +166,7 @@ class ESS(LocalEstimator):
     def fit_once(self, X: Any, y: Any = None) -> Self:
         """Takes all of X as one neighbourhood."""
         X = self._check(X)
-        self._forget(X)
+        self._forget()
         self.random_state_ = generator(self.random_state)
         found = ess_of_set(self._rows(X, 0), self.ver, self.d, self.random_state_)
         (self.dimension_, self.essval_), self.is_fitted_ = found, True

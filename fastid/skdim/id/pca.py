@@ -103,7 +103,7 @@ class lPCA(GlobalEstimator):
             return super().fit(X)
         X = self._check(X, ensure_2d=False)
         assert_all_finite(X, input_name="X")
-        self._forget(X)
+        self._forget()
         n_rows = whole_number("n_samples", self.n_samples, 2) if self.ver in NEED_SIZE else len(X)
         found = rank_of_variances(X, n_rows, *self._rule())
         self._keep(found, None)

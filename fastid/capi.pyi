@@ -1,0 +1,1 @@
+"""Holds only C functions: see capi.pxd."""
