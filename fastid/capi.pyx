@@ -13,7 +13,7 @@ from ._ext.curve cimport estimate_curve
 from ._ext.graph cimport LARGEST_GAMMA, GraphEstimate, estimate_graph_length
 from ._ext.growth cimport MOST_DIMENSION
 from ._ext.guest cimport Guest, enter, leave
-from ._ext.job cimport Job, allocate, end_job, require
+from ._ext.job cimport ARENA_BYTES, Job, allocate, end_job, require
 from ._ext.kernels cimport TILE
 from ._ext.mle cimport Estimate, estimate_mle
 from ._ext.neighborhoods cimport Neighborhoods, search_of
@@ -251,6 +251,7 @@ cdef int fastid_index_query(
     int64_t k, int n_threads, double* distances, int64_t* indices
 ) noexcept nogil:
     cdef Guest guest
+    cdef char arena[ARENA_BYTES]
     if index == NULL or n_threads < 0:
         return FASTID_BAD_ARGUMENT
     cdef const Index* searched = &(<const Handle*>index).index
@@ -263,6 +264,7 @@ cdef int fastid_index_query(
         return status if n_queries else FASTID_OK
     cdef Rows rows = plain_rows(queries, n_queries, n_features)
     enter(&guest, 1 if n_queries <= TILE else n_threads)
+    guest.job.arena = arena
     store_neighbors(&guest.job, searched, &rows, k, distances, indices)
     return finish(&guest, FASTID_OK)
 

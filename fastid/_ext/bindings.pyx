@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
 from . cimport job as jobs
-from .job cimport allocate, end_job, fail, require, start_job
+from .job cimport ARENA_BYTES, allocate, end_job, fail, require, start_job
 from .kernels cimport TILE
 from .matrix cimport find_matrix_points
 from .patches cimport Patches, find_centres, gather_patches
@@ -199,8 +199,11 @@ cdef class Points:
         indices = np.empty((rows.n_rows, k), np.int64)
         cdef double* to_distances = <double*>address(distances)
         cdef int64_t* to_indices = <int64_t*>address(indices)
+        cdef char arena[ARENA_BYTES]
         with nogil:
+            call.job.arena = arena
             store_neighbors(&call.job, &self.index, others, k, to_distances, to_indices)
+            end_job(&call.job)
         call.check()
         return distances, indices
 

@@ -158,6 +158,16 @@ cdef void read_clamped(
                 panel[i * TILE + lane] = max(-edge, min(panel[i * TILE + lane], edge))
 
 
+cdef inline void repeat_first_lane(double* panel, int64_t n_axes, int64_t n_which) noexcept nogil:
+    """Fills the spare lanes that a product of few rows has passed over."""
+    cdef int64_t axis, lane
+    cdef double first
+    for axis in range(n_axes if n_which < TILE else 0):
+        first = panel[axis * TILE]
+        for lane in range(n_which, TILE):
+            panel[axis * TILE + lane] = first
+
+
 cdef void project(
     const Frame* frame, const Rows* rows, const int32_t* which, int64_t n_which, int64_t n_axes,
     double* panel
@@ -172,9 +182,10 @@ cdef void project(
     while first < rows.n_columns:
         count = min(rows.n_columns - first, <int64_t>PIECE)
         read_clamped(frame, rows, which, n_which, first, count, columns)
-        simd.product(frame.directions + first, rows.n_columns, 1, n_axes, columns, TILE, TILE,
+        simd.product(frame.directions + first, rows.n_columns, 1, n_axes, columns, TILE, n_which,
                      count, panel, TILE)
         first += count
+    repeat_first_lane(panel, n_axes, n_which)
 
 
 cdef inline void store_halves(const double* squares, float* halves) noexcept nogil:
@@ -203,8 +214,9 @@ cdef void fill_tails(
         first = piece * PIECE
         count = min(rows.n_columns - first, <int64_t>PIECE)
         read_clamped(frame, rows, which, n_which, first, count, left)
-        simd.product(frame.directions + first, 1, rows.n_columns, count, coordinates, TILE, TILE,
-                     frame.n_axes, left, TILE)
+        simd.product(frame.directions + first, 1, rows.n_columns, count, coordinates, TILE,
+                     n_which, frame.n_axes, left, TILE)
+        repeat_first_lane(left, count, n_which)
         simd.sketch(left, count, words, tile + frame.scales + piece * TILE, squares)
         for lane in range(TILE):
             out = tails + lane * frame.tail_words + first // 2

@@ -10,6 +10,7 @@ cdef extern from "platform.h" nogil:
 
 cdef enum:
     MOST_THREADS = 1024
+    ARENA_BYTES = 40 << 10  # enough for a few queries
 
 cdef enum Status:
     OK
@@ -39,6 +40,8 @@ cdef struct Job:
     bint in_pool  # other processes probably want the same cores
     Status status
     Block* blocks  # everything allocated and not yet released
+    char* arena  # NULL, or ARENA_BYTES of the caller's that serve before malloc does
+    int64_t arena_used
     int64_t bytes_held
     double bytes_wanted  # what the job needed when it ran out
     Watcher watcher

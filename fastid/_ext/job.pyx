@@ -6,6 +6,7 @@ set just returns. Only the calling thread allocates; a task that must starts an 
 
 from cython.parallel cimport prange, threadid
 from libc.math cimport ceil
+from libc.stdint cimport uintptr_t
 from libc.stdio cimport FILE, fclose, fopen, fscanf
 from libc.stdlib cimport free, getenv
 from libc.string cimport memset
@@ -141,13 +142,21 @@ cdef bint require(Job* job, double size) noexcept nogil:
     return not job.status
 
 
+cdef inline Block* take_from_arena(Job* job, int64_t size) noexcept nogil:
+    cdef int64_t start = job.arena_used + (-(<uintptr_t>job.arena + job.arena_used) & (CACHE_LINE - 1))
+    if job.arena == NULL or start + size > ARENA_BYTES:
+        return NULL
+    job.arena_used = start + size
+    return <Block*>(job.arena + start)
+
+
 cdef void* allocate(Job* job, int64_t size) noexcept nogil:
     """Aligned memory, or NULL once the job has failed."""
     if not require(job, size):
         return NULL
-    cdef Block* block
-    if posix_memalign(<void**>&block, HUGE_PAGE if size >= HUGE_PAGE else CACHE_LINE,
-                      CACHE_LINE + size):
+    cdef Block* block = take_from_arena(job, CACHE_LINE + size)
+    if block == NULL and posix_memalign(
+            <void**>&block, HUGE_PAGE if size >= HUGE_PAGE else CACHE_LINE, CACHE_LINE + size):
         fail(job, NO_MEMORY)
         return NULL
     if size >= HUGE_PAGE:
@@ -178,7 +187,8 @@ cdef void release(Job* job, void* memory) noexcept nogil:
     if block.next != NULL:
         block.next.previous = block.previous
     job.bytes_held -= block.size
-    free(block)
+    if <uintptr_t>block - <uintptr_t>job.arena >= ARENA_BYTES:
+        free(block)
 
 
 cdef void release_since(Job* job, const void* mark) noexcept nogil:

@@ -83,8 +83,8 @@ cdef extern from "simd/kernels.h" nogil:
         uint64_t (*fingerprint)(
             const double* row, const uint64_t* salts, int64_t n, uint32_t* extremes) noexcept nogil
         void (*transpose)(
-            const double** rows, const double* origin, double scale, int64_t n_columns,
-            double* panel, double* squares) noexcept nogil
+            const double** rows, int64_t n_rows, const double* origin, double scale,
+            int64_t n_columns, double* panel, double* squares) noexcept nogil
         void (*round_tile)(
             const double* panel, int64_t n_axes, float* tile, double* squares) noexcept nogil
         void (*sketch)(

@@ -172,7 +172,7 @@ cdef void read_panel(
             pieces[lane] = read_columns(rows, which[lane], first, count, decoded[lane])
         else:
             pieces[lane] = pieces[0]
-    simd.transpose(pieces, origin + first, scale, count, panel, squares)
+    simd.transpose(pieces, n_which, origin + first, scale, count, panel, squares)
 
 
 cdef void pack_rows(void* context, int64_t task, int thread) noexcept nogil:

@@ -74,7 +74,8 @@ typedef struct {
     void (*add_keys)(const float *, int64_t, int64_t, int, double *);
     void (*exact)(const double *, const char *const *, int64_t, int64_t, int, double *);
     uint64_t (*fingerprint)(const double *, const uint64_t *, int64_t, uint32_t *);
-    void (*transpose)(const double *const *, const double *, double, int64_t, double *, double *);
+    void (*transpose)(const double *const *, int64_t, const double *, double, int64_t, double *,
+                      double *);
     void (*round_tile)(const double *, int64_t, float *, double *);
     void (*sketch)(const double *, int64_t, uint32_t *, float *, double *);
     void (*product)(const double *, int64_t, int64_t, int64_t, const double *, int64_t, int64_t,

@@ -88,10 +88,16 @@ KERNEL uint64_t fingerprint(const double *row, const uint64_t *salts, int64_t n,
 }
 
 /* panel[column * 32 + lane] = (rows[lane][column] - origin[column]) * scale.
- * Each lane's sum of squares is added to `squares`. */
-KERNEL void transpose(const double *const *rows, const double *origin, double scale,
+ * Each lane's sum of squares is added to `squares`. Rows from `n_rows` on are the first again. */
+KERNEL void transpose(const double *const *rows, int64_t n_rows, const double *origin, double scale,
                       int64_t n_columns, double *panel, double *squares) {
     for (int first = 0; first < TILE; first += DOUBLES) {
+        if (first >= n_rows) {
+            for (int64_t column = 0; column < n_columns; column++)
+                WIDE(panel + column * TILE + first) = splat_wide(panel[column * TILE]);
+            WIDE(squares + first) = splat_wide(squares[0]);
+            continue;
+        }
         doubles sums = WIDE(squares + first), block[DOUBLES];
         int64_t column = 0;
         for (; column + DOUBLES <= n_columns; column += DOUBLES) {
