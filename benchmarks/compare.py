@@ -2,7 +2,8 @@
 
     python -m benchmarks.compare [peers | shapes | methods | curve | threads | memory] [NAME...]
     python -m benchmarks.compare [graphs | patches | masks | frames | correlations | survey]
-    python -m benchmarks.compare [lookup | spectra | fits | pointwise | manifolds | embedding]
+    python -m benchmarks.compare [lookup | spectra | embedding]
+    python -m benchmarks.compare [fits | pointwise | wide | manifolds]
 
 Prints Markdown tables, and fails if a peer's answer shows fastid's to be wrong.
 """

@@ -18,6 +18,7 @@ from .suite import workloads
 from .timing import print_header, print_row, timed
 
 SIZES = 5_000, 50_000
+CASES = [(data, n) for n in SIZES for data in ("patches", "spectra")]
 N_JOBS = sorted({1, default_threads()})
 # name: the targets at the two sizes
 FITS = dict.fromkeys(["MLE", "TwoNN", "GRIDE", "MiND_ML", "MOM", "MADA", "CorrInt", "KNN"], (5, 25))
@@ -25,13 +26,16 @@ FITS |= {"TLE": (50, 50), "ESS": (50, 50), "lPCA": (1, 1)}
 FITS |= dict.fromkeys(["DANCo", "FisherS", "PH"], (10, 10))
 POINTWISE = ["lPCA", "TwoNN", "GRIDE", "MiND_ML", "CorrInt", "KNN", "FisherS", "DANCo", "PH"]
 # The power of the rows with which a fit's time grows, at least, where 50,000 are too many.
-GROWTH = {"MADA": 2, "KNN": 2, "PH": 2, "FisherS": 2, "DANCo": 1}
+GROWTH = {"MADA": 2, "KNN": 2, "PH": 2, "FisherS": 2}
 
 
 @cache
 def sample(data, n):
     if data == "patches":
         return workloads.sharp_patches(n)
+    if data == "wide spectra":
+        profiles = fastid.datasets.stokes_profiles(n, n_wavelengths=112, noise=1e-3, rng=0)
+        return profiles.stokes[:, 0].copy()
     spectra = workloads.hinode_map()
     return spectra[np.sort(np.random.default_rng(0).choice(len(spectra), n, replace=False))]
 
@@ -87,8 +91,7 @@ def our_pointwise(name, X):
     return searching + timed(partial(fit, X, lists[:: len(X) // 500][:500]))[0] * len(X) / 500, True
 
 
-def print_ratios(names, theirs, ours, targets):
-    cases = [(data, n) for n in SIZES for data in ("patches", "spectra")]
+def print_ratios(names, theirs, ours, targets, cases):
     print_header("Estimator", *(f"{n:,} {data}" for data, n in cases), "Target")
     for name in names:
         cells = []
@@ -100,20 +103,30 @@ def print_ratios(names, theirs, ours, targets):
         print_row(name, *cells, ", ".join(map(str, dict.fromkeys(targets(name)))))
 
 
-def compare_fits(names):
+def compare_fits(names, cases=CASES):
     def ours(name, X):
         return timed(partial(getattr(adapter.id, name)().fit, X))[0], False
 
-    print_ratios(names or FITS, their_fit, ours, FITS.get)
+    print_ratios(names or FITS, their_fit, ours, FITS.get, cases)
 
 
-def compare_pointwise(names):
+def compare_pointwise(names, cases=CASES):
     def theirs(name, data, n):
         return their_search(data, n, 100) + n * their_neighbourhood(name, data), True
 
     print_ratios(
-        names or POINTWISE, theirs, our_pointwise, lambda name: [20 if name == "lPCA" else 50]
+        names or POINTWISE,
+        theirs,
+        our_pointwise,
+        lambda name: [20 if name == "lPCA" else 50],
+        cases,
     )
+
+
+def compare_wide(names):
+    cases = [("wide spectra", SIZES[0])]
+    compare_fits(["MLE", "MOM", "TLE", "lPCA", "FisherS"], cases)
+    compare_pointwise(POINTWISE[:-2], cases)
 
 
 def compare_manifolds(names):

@@ -27,7 +27,7 @@ def compare_embedding(names):
             X.tofile(stored)
             command, runs = [program, stored, *map(str, X.shape)], []
             index, some = fastid.Index(X[:-1024]), list(X[-1024:])
-            for _ in range(3):
+            for _ in range(5):
                 from_c = subprocess.run(command, capture_output=True, check=True).stdout.split()
                 each = timed(lambda: [index.query(q, 1) for q in some], 1, 30)[0] / 1024  # noqa: B023
                 runs.append([timed(partial(fastid.mle, X))[0], each, *map(float, from_c)])

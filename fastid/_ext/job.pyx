@@ -143,7 +143,8 @@ cdef bint require(Job* job, double size) noexcept nogil:
 
 
 cdef inline Block* take_from_arena(Job* job, int64_t size) noexcept nogil:
-    cdef int64_t start = job.arena_used + (-(<uintptr_t>job.arena + job.arena_used) & (CACHE_LINE - 1))
+    cdef uintptr_t next_free = <uintptr_t>job.arena + job.arena_used
+    cdef int64_t start = job.arena_used + (-next_free & (CACHE_LINE - 1))
     if job.arena == NULL or start + size > ARENA_BYTES:
         return NULL
     job.arena_used = start + size

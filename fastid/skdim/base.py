@@ -6,43 +6,17 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
-from sklearn.utils import TransformerTags, assert_all_finite, check_random_state
+from sklearn.utils import TransformerTags, assert_all_finite
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from .._ext.job import default_threads
 from ..estimators.neighborhoods import Neighborhoods, find_neighborhoods
-from ..estimators.pointwise import estimate_around, row_lists, smoothed, warn_of_gaps
-from ..estimators.sets import Fit, ManySets, Sets, WholeSet
+from ..estimators.pointwise import row_lists, smoothed
+from ..estimators.sets import Sets, WholeSet
 from ..neighbors import knn
-from ..options import one_of, thread_count, whole_number
-from ..samples import warn
-from . import given
+from . import around, given
+from .parameters import choose, clamped, count_threads
 
 POINTWISE = "dimension_pw_", "dimension_pw_smooth_"
-
-
-def count_threads(n_jobs: int | None) -> int:
-    """As the core takes it. -2 is all the cores but one, and so on."""
-    if n_jobs is not None and n_jobs < -1:
-        return max(default_threads() + 1 + n_jobs, 1)
-    return thread_count(n_jobs)
-
-
-def random_source(random_state: Any) -> Any:
-    is_generator = isinstance(random_state, np.random.Generator)
-    return random_state if is_generator else check_random_state(random_state)
-
-
-def clamped(name: str, k: Any, most: int) -> int:
-    if whole_number(name, k, 1) <= most:
-        return int(k)
-    warn(f"{name}={k} is too large for the distinct rows, so it is lowered to {most}")
-    return most
-
-
-def choose(name: str, value: Any, meanings: dict[str, Any]) -> Any:
-    one_of(name, value, list(meanings))
-    return meanings[value]
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -85,37 +59,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def _pointwise(
-        self, rows: Neighborhoods, indices: Any, smooth: bool, k: int, threads: int
+        self, rows: Neighborhoods, indices: Any, smooth: bool, k: int, n_threads: int
     ) -> tuple[NDArray[Any], ...]:
-        X = rows.samples.array
         is_ours = type(self).fit.__module__.startswith(__package__)
-        estimate = self._within if is_ours else partial(fit_each, unfitted(self))
-        if indices is not None and len(lengths := given.uneven_lengths(indices)) and not smooth:
-            values = np.empty(len(lengths))
-            for chosen in (np.flatnonzero(lengths == length) for length in set(lengths)):
-                lists = np.array([indices[line] for line in chosen])
-                values[chosen] = self._pointwise(rows, lists, False, k, threads)[0]
-            return (values,)
-        if indices is not None and given.needs_new_search(rows, indices):
-            indices, k = None, np.shape(indices)[1]
-        if indices is None:
-            if whole_number("n_neighbors", k, 1) >= len(X):
-                raise ValueError(f"n_neighbors={k} needs more than {k} samples, not {len(X)}")
-            k = clamped("n_neighbors", k, rows.n_samples - 1)
-            found, rows = estimate_around(rows, estimate, k, threads)
-            local: Any = found.local
-            return (local, smoothed(local, row_lists(rows, k))) if smooth else (local,)
-        lists = given.distinct_lists(rows, indices)
-        found = estimate(ManySets(rows, threads, None, lists))
-        rows.warn()
-        warn_of_gaps(found)
-        local = found.local
-        if len(lists) == len(X):
-            firsts = rows.of_distinct(np.arange(len(X)))
-            local, lists = rows.spread(local[firsts]), lists[firsts][rows.places]
-        elif smooth:
-            raise ValueError("smoothing needs precomputed neighbours for every row of X")
-        return (local, smoothed(local, lists)) if smooth else (local,)
+        estimate = self._within if is_ours else partial(around.fit_each, unfitted(self))
+        return around.pointwise_values(estimate, rows, indices, smooth, k, n_threads)
 
     def transform(self, X: Any = None) -> Any:
         """The dimension that `fit` found. X is only checked."""
@@ -163,7 +111,8 @@ class GlobalEstimator(Estimator):
         n_jobs: int | None = None,
     ) -> Self:
         """Sets `dimension_pw_`, from each row's neighbours without the row itself."""
-        rows = self._rows(self._check(X), threads := count_threads(n_jobs))
+        threads = count_threads(n_jobs or getattr(self, "n_jobs", None))
+        rows = self._rows(self._check(X), threads)
         self._forget(rows, set(vars(self)) - set(POINTWISE))
         found = self._pointwise(rows, precomputed_knn, smooth, n_neighbors, threads)
         for name, values in zip(POINTWISE, found, strict=False):
@@ -271,18 +220,6 @@ def unfitted(estimator: Any) -> Any:
     return type(estimator)(**estimator.get_params(deep=False))
 
 
-def _call_fit(estimator: Any, X: NDArray[Any], lists: Any) -> NDArray[Any]:
-    """Someone else's `fit` can only be called, a neighbourhood at a time."""
-    return np.array([estimator.fit(X[line]).dimension_ for line in lists])
-
-
-def fit_each(estimator: Any, sets: Sets) -> Any:
-    def fit(some: Any) -> Fit:
-        return Fit(_call_fit(estimator, some.rows.samples.array, some.lists))
-
-    return sets.estimate(type(estimator).__name__, fit, "its fit gave none")
-
-
 def get_nn(X: Any, k: int, n_jobs: int | None = None) -> tuple[NDArray[Any], NDArray[Any]]:
     """The distances to each row's k nearest others, and their indices."""
     distances, indices = knn(check_array(X), k, n_threads=count_threads(n_jobs) or None)
@@ -306,4 +243,4 @@ def asPointwise(
         return values
     X = check_array(X)
     lists = get_nn(X, n_neighbors, n_jobs)[1] if precomputed_knn is None else precomputed_knn
-    return _call_fit(class_instance, X, lists)
+    return around.call_fit(class_instance, X, lists)

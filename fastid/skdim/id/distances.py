@@ -14,7 +14,8 @@ from ...estimators.sets import Sets, WholeSet
 from ...estimators.two_nn import FAILURE, fit_ratios, two_nn
 from ...options import one_of, whole_number
 from ...samples import warn
-from ..base import GlobalEstimator, choose, clamped, random_source
+from ..base import GlobalEstimator
+from ..parameters import choose, clamped, random_source
 
 STATISTICS = "dhat", "mu_nu", "mu_tau"
 

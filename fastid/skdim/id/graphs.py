@@ -15,7 +15,8 @@ from ...estimators.pointwise import graph_length_within
 from ...estimators.sets import Sets, WholeSet
 from ...metrics import scipy_points
 from ...options import one_of, whole_number
-from ..base import GlobalEstimator, clamped, random_source
+from ..base import GlobalEstimator
+from ..parameters import clamped, random_source
 
 SMALLEST_EXACT_SHARE = 1 / 20  # of the rows; the exact mean of smaller samples costs too much
 FEWEST_DRAWS = 100

@@ -13,7 +13,8 @@ from ...estimators.noisy_mle import centred_mle, gaussian, noisy_mle, pooled_mle
 from ...estimators.sets import Sets, WholeSet
 from ...estimators.tle import tle
 from ...options import generator, one_of
-from ..base import LocalEstimator, clamped
+from ..base import LocalEstimator
+from ..parameters import clamped
 
 
 class MLE(LocalEstimator):

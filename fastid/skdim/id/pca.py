@@ -7,7 +7,8 @@ from sklearn.utils import assert_all_finite
 from ...estimators.pca_rank import pca_rank, rank_of_variances
 from ...estimators.sets import Sets
 from ...options import whole_number
-from ..base import GlobalEstimator, choose, random_source
+from ..base import GlobalEstimator
+from ..parameters import choose, random_source
 
 NOISE = {"noise_variance": "noise_var"}
 # For each `ver`: fastid's rule, and the parameter that gives each of its options.
