@@ -64,7 +64,7 @@ cdef class Call:
         if self.job.status == jobs.NOT_DISTANCES:
             raise ValueError(
                 "these are not distances, which are symmetric, never negative, and 0 from a row "
-                "to itself; if they are similarities, convert them first")
+                "to itself; put rows and columns in one order, and convert any similarities")
         if self.job.status == jobs.TOO_SHALLOW:
             raise ValueError(
                 "the search has too few neighbours for these subsamples; search with a larger k, "

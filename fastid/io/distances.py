@@ -28,7 +28,7 @@ def read_distances(path: Path, key: str | None) -> tuple[NDArray[Any], list[str]
         table = table[usable]
         table = table[:, ~np.isnan(table[1:]).all(axis=0)]
     extra = len(table) - table.shape[1]
-    both = extra == 0 and _has_label_corner(table)
+    both = extra == 0 and not stored.header["COLUMNS"] and _has_label_corner(table)
     if both or extra == 1:
         notes.append("took the first row for labels")
         table = table[1:]

@@ -46,6 +46,8 @@ def test_each_stokes_parameter_gets_a_table(capsys, tmp_path):
 def test_a_matrix_may_have_labels(capsys, tmp_path, cube, labels, sides, missing):
     matrix = cdist(cube[:60], cube[:60])
     matrix[missing] = matrix[:, missing] = np.nan
+    if all(sides):
+        matrix[0, 0] = np.nan
     pd.DataFrame(matrix, labels, labels).to_csv(tmp_path / "d.csv", header=sides[0], index=sides[1])
     options = "--metric", "precomputed", "--estimators", "mle", "--json"
     (line,) = json.loads(run(capsys, tmp_path / "d.csv", *options)[1])["estimators"]
