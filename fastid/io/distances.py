@@ -21,12 +21,11 @@ def read_distances(path: Path, key: str | None) -> tuple[NDArray[Any], list[str]
     table, notes = stored.array, list(stored.notes)
     if "COLUMNS" not in stored.header or min(table.shape) < 3:
         return table, notes
-    # A sample with no distances has lost its column in reading, though its label kept its row.
-    usable = ~np.isnan(table[:, 1:]).all(axis=1)
-    if not usable.all():
-        notes.append(f"left out {np.count_nonzero(~usable)} of the rows, which hold no distances")
-        table = table[usable]
-        table = table[:, ~np.isnan(table[1:]).all(axis=0)]
+    # Of a sample with no distances, reading has kept only a line that has a label.
+    rows, columns = (~np.isnan(part).all(axis=1) for part in (table[:, 1:], table[1:].T))
+    if n_empty := max(np.count_nonzero(~rows), np.count_nonzero(~columns)):
+        notes.append(f"left out {n_empty} of the samples, which have no distances")
+        table = table[rows][:, columns]
     extra = len(table) - table.shape[1]
     both = extra == 0 and not stored.header["COLUMNS"] and _has_label_corner(table)
     if both or extra == 1:
