@@ -33,7 +33,10 @@ static void *estimate(void *dimension) {
 
 static void on_threads(void *(*work)(void *)) {
     pthread_t threads[N_HOSTS];
-    for (int i = 0; i < N_HOSTS; i++) pthread_create(threads + i, NULL, work, dimensions + i);
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 512 << 10);
+    for (int i = 0; i < N_HOSTS; i++) pthread_create(threads + i, &small, work, dimensions + i);
     for (int i = 0; i < N_HOSTS; i++) pthread_join(threads[i], NULL);
 }
 
