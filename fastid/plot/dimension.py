@@ -6,7 +6,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import (
+    LogLocator,
+    MaxNLocator,
+    NullFormatter,
+    StrMethodFormatter,
+)
 from numpy.typing import NDArray
 
 SQUARE_ENOUGH = 4  # a map more elongated than this is stretched to fill its panel
@@ -150,6 +155,10 @@ def draw_scales(
     ax = axes_or_new(ax)
     ax.errorbar(radius, dimension, stderr, marker="o", capsize=3, label=label)
     ax.set(xscale="log", xlabel="Mean distance to the further neighbour", ylabel="Dimension")
+    # The scales often span under a decade, where the default labels run into each other.
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.xaxis.set_minor_formatter(NullFormatter())
     ax.legend(frameon=False)
     return ax
 
