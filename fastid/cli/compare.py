@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import compare
 from ..estimators.catalog import ESTIMATORS
-from ..io import list_files, read_distances, rows_table, write_ecsv
+from ..io import read_distances, rows_table, write_ecsv
 from ..metrics import METRICS
 from ..options import whole_number
 from . import reading
@@ -46,8 +46,7 @@ def _read_each(options: Namespace) -> Iterator[tuple[str, Any]]:
 
 
 def run(options: Namespace) -> None:
-    inputs = [options.wavelengths, *(file for path in options.files for file in list_files(path))]
-    check_outputs([(options.output, [".ecsv"])], inputs, options.overwrite)
+    check_outputs([(options.output, [".ecsv"])], reading.input_files(options), options.overwrite)
     seed = whole_number("--seed", options.seed, 0)
     fields, lines, rows = {}, [], []
     for name, samples in _read_each(options):

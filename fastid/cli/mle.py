@@ -10,7 +10,7 @@ import numpy as np
 from .. import mle_curve, spectra
 from ..estimators.mle import AVERAGES
 from ..estimators.mle_curve import affordable_k
-from ..io import LOCAL_WRITERS, list_files, write_local
+from ..io import LOCAL_WRITERS, write_local
 from ..options import whole_number
 from ..samples import collected_warnings
 from ..spectra import Assessment, Spectra
@@ -49,8 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def _check_options(options: Namespace) -> None:
     outputs = [(options.plot, FIGURE_SUFFIXES), (options.output, LOCAL_WRITERS)]
-    inputs = [options.wavelengths, *(file for path in options.files for file in list_files(path))]
-    check_outputs(outputs, inputs, options.overwrite)
+    check_outputs(outputs, reading.input_files(options), options.overwrite)
     if options.k_max is not None and options.plot is None:
         raise ValueError("--k-max sets where the drawn curve ends, so it needs --plot")
     for name, least in {"k": 3, "k_max": 3, "seed": 0, "threads": 1, "parameters": 1}.items():

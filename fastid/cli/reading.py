@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from .. import spectra
+from ..io import list_files
 from ..samples import collected_warnings, warn
 from ..spectra import Spectra
 
@@ -43,6 +44,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--exclude", default=[], help="leave these out; may be repeated", **ends)  # type: ignore[arg-type]
     add("--smooth", type=int, metavar="N", help="average each N adjacent wavelengths")
     add("--normalize", action="store_true", help="divide each profile by its own continuum")
+
+
+def input_files(options: Namespace) -> list[Path | None]:
+    return [options.wavelengths, *(file for path in options.files for file in list_files(path))]
 
 
 def name_files(options: Namespace) -> str:

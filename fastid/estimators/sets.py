@@ -193,17 +193,13 @@ class ManySets(Sets):
             )
 
     def estimate(self, name: str, fit: Callable[[Sets], Fit], failure: str) -> DimensionEstimate:
-        """`local` has a value for each list, and details["stderr"] any errors. Nothing warns."""
-        step, fits = max(POINTS_AT_ONCE // self.size, 64), []
+        """`local` has a value for each list. Nothing warns."""
+        step, parts = max(POINTS_AT_ONCE // self.size, 64), []
         for first in range(0, len(self.lists), step):
             share_of_progress(self.progress, first / len(self.lists), 1)
             with np.errstate(all="ignore"):
-                found = fit(replace(self, lists=self.lists[first : first + step]))
-            fits.append((found.dimension, found.stderr))
-        local, errors = (
-            None if parts[0] is None else np.concatenate(parts) for parts in zip(*fits, strict=True)
-        )
-        assert local is not None
+                parts.append(fit(replace(self, lists=self.lists[first : first + step])).dimension)
+        local = np.concatenate(parts)
         finite = np.isfinite(local)
         if not finite.any():
             raise ValueError(f"{name} finds no dimension in any neighbourhood: {failure}")
@@ -214,7 +210,7 @@ class ManySets(Sets):
             stderr=None,
             local=local if finite.all() else np.where(finite, local, np.nan),
             curve=None,
-            details={"stderr": errors, "failure": failure},
+            details={"failure": failure},
         )
 
     def distances(self, ranks: Sequence[int]) -> Array:
