@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from .frame cimport Rounding
 from .job cimport Job
@@ -12,13 +12,14 @@ cdef struct Query:
     int64_t row
     double drift  # see Rounding
     double fuzz
+    double sketched
     double floor  # taken off every key and limit
     double room  # within this distance nothing has been clamped
     float top  # at least k keys in the list are no larger
     # The nearest rows measured exactly so far.
     int32_t n_best
-    bint is_heap
     double worst  # their largest squared distance once there are k, else infinite
+    int32_t worst_row  # a row that is as far cannot displace one unless its number is lower
 
 
 cdef struct Outside:
@@ -48,7 +49,10 @@ cdef struct Ruler:
     RowCache cache
     double* query
     float* keys
+    # Each has room for a list and k more.
     int32_t* rows
+    double* squared
+    uint64_t* spare
     int64_t n_measured
 
 

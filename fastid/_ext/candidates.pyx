@@ -7,14 +7,17 @@ usually only k are.
 """
 
 from libc.math cimport INFINITY, sqrt
+from libc.stdint cimport INT32_MAX
+from libc.string cimport memcpy
 
+from .frame cimport Frame
 from .job cimport allocate
 from .kernels cimport OVERRUN, ceil_div, simd, take_lane
 from .rows cimport measure_rows, read_row, start_cache
+from .sorting cimport select
 
 
 cdef enum:
-    GROUP = 64
     BATCH_BYTES = 4 << 20
 
 
@@ -59,10 +62,13 @@ cdef void lay_out_batch(Batch* batch, int64_t k, int64_t n_lanes, char* memory) 
 cdef void start_ruler(Job* job, Ruler* ruler, const Rows* rows, int64_t k) noexcept nogil:
     start_cache(job, &ruler.cache, rows)
     ruler.n_measured = 0
-    ruler.query = <double*>allocate(job, 8 * (rows.n_columns + list_capacity(k)))
+    cdef int64_t size = list_capacity(k) + k
+    ruler.query = <double*>allocate(job, 8 * (rows.n_columns + 3 * size))
     if ruler.query != NULL:
-        ruler.keys = <float*>(ruler.query + rows.n_columns)
-        ruler.rows = <int32_t*>(ruler.keys + list_capacity(k))
+        ruler.squared = ruler.query + rows.n_columns
+        ruler.spare = <uint64_t*>(ruler.squared + size)
+        ruler.keys = <float*>(ruler.spare + size)
+        ruler.rows = <int32_t*>(ruler.keys + size)
 
 
 cdef void start_queries(
@@ -74,12 +80,12 @@ cdef void start_queries(
     while lanes:
         lane = take_lane(&lanes)
         query = &batch.queries[lane]
-        query.row, query.n_best, query.is_heap, query.worst = which[lane], 0, False, INFINITY
+        query.row, query.n_best, query.worst, query.worst_row = which[lane], 0, INFINITY, INT32_MAX
         if batch.bounds != NULL:
             query.n_best, query.worst = <int32_t>batch.k, batch.bounds[1]
             batch.best_squared[lane * batch.k] = batch.best_squared[lane * batch.k + 1] = 0
         elif batch.outside != NULL:
-            query.n_best, query.worst = 1, batch.outside.reach
+            query.n_best, query.worst, query.worst_row = 1, batch.outside.reach, -1
             batch.best_squared[lane], batch.best_rows[lane] = query.worst, -1
 
 
@@ -95,9 +101,13 @@ cdef inline float key_of_reach(const Batch* batch, const Query* query, double re
     return <float>key if key < 1e38 else <float>INFINITY
 
 
-cdef inline float key_within(const Batch* batch, const Query* query, double squared) noexcept nogil:
+cdef inline double scaled_reach(const Batch* batch, double squared) noexcept nogil:
     # The second term covers what squares lose to underflow in float64.
-    return key_of_reach(batch, query, (sqrt(squared) + 1e-157) * batch.tree.frame.scale)
+    return (sqrt(squared) + 1e-157) * batch.tree.frame.scale
+
+
+cdef inline float key_within(const Batch* batch, const Query* query, double squared) noexcept nogil:
+    return key_of_reach(batch, query, scaled_reach(batch, squared))
 
 
 cdef inline float measured_limit(const Batch* batch, const Query* query) noexcept nogil:
@@ -123,7 +133,7 @@ cdef void enter_frame(
         lane = take_lane(&lanes)
         query = &batch.queries[lane]
         query.drift, query.fuzz = rounding.drifts[lane], rounding.fuzzes[lane]
-        query.floor = rounding.floors[lane]
+        query.sketched, query.floor = rounding.sketched[lane], rounding.floors[lane]
         query.room = 0.9 * tree.frame.edge - rounding.norms[lane]
         query.top = INFINITY
         batch.lists.counts[lane] = 0
@@ -174,22 +184,55 @@ cdef void cut_back(Batch* batch, Ruler* ruler, uint32_t lanes) noexcept nogil:
             settle_lane(batch, ruler, lane)
 
 
-cdef inline bint further(double squared, int32_t row, double than, int32_t than_row) noexcept nogil:
-    return (squared > than) | ((squared == than) & (row > than_row))
-
-
-cdef inline void sink(
-    double* heap, int32_t* rows, int64_t n, int64_t slot, double squared, int32_t row
+cdef int64_t drop_by_length(
+    const Batch* batch, const Query* query, const float* keys, int32_t* positions, int64_t n
 ) noexcept nogil:
-    cdef int64_t child = 2 * slot + 1
-    while child < n:
-        if child + 1 < n:
-            child += further(heap[child + 1], rows[child + 1], heap[child], rows[child])
-        if not further(heap[child], rows[child], squared, row):
-            break
-        heap[slot], rows[slot] = heap[child], rows[child]
-        slot, child = child, 2 * child + 1
-    heap[slot], rows[slot] = squared, row
+    """A short sketch has a smaller error than the limit allows for. Returns the number left."""
+    cdef const Frame* frame = &batch.tree.frame
+    cdef const float* lengths = batch.tree.sketched
+    cdef double error = frame.sketch_error * query.sketched
+    cdef double reach = (scaled_reach(batch, query.worst) + query.drift - 2 * error) * (
+        frame.stretch - frame.sketch_error)
+    cdef double limit = reach * reach + query.fuzz - query.floor
+    cdef int64_t i, count = 0
+    for i in range(n):
+        positions[count] = positions[i]
+        count += keys[i] <= limit + 4.1 * error * lengths[positions[i]]
+    return count
+
+
+cdef void merge_into_best(Batch* batch, Ruler* ruler, int lane, int64_t n) noexcept nogil:
+    """Keeps the k nearest of the best so far and the ruler's first n."""
+    cdef Query* query = &batch.queries[lane]
+    cdef double* best = batch.best_squared + lane * batch.k
+    cdef int32_t* best_rows = batch.best_rows + lane * batch.k
+    cdef uint64_t* tied = ruler.spare
+    cdef int64_t i, k = batch.k, n_nearer = 0, n_tied = 0
+    memcpy(ruler.squared + n, best, 8 * k)
+    memcpy(ruler.rows + n, best_rows, 4 * k)
+    memcpy(ruler.spare, ruler.squared, 8 * (n + k))
+    select(ruler.spare, n + k, k - 1)
+    cdef double worst = (<double*>ruler.spare)[k - 1]
+    for i in range(n + k):
+        best[n_nearer], best_rows[n_nearer] = ruler.squared[i], ruler.rows[i]
+        tied[n_tied] = ruler.rows[i]
+        n_nearer += ruler.squared[i] < worst
+        n_tied += ruler.squared[i] == worst
+    select(tied, n_tied, k - n_nearer - 1)
+    for i in range(n_nearer, k):
+        best[i], best_rows[i] = worst, <int32_t>tied[i - n_nearer]
+    query.worst, query.worst_row = worst, best_rows[k - 1]
+
+
+cdef inline void measure_positions(
+    const Tree* tree, Ruler* ruler, const double* values, const int32_t* positions, int64_t n,
+    int32_t* rows, double* squared
+) noexcept nogil:
+    cdef int64_t i
+    for i in range(n):
+        rows[i] = tree.order[positions[i]]
+    measure_rows(tree.rows, &ruler.cache, values, rows, n, squared)
+    ruler.n_measured += n
 
 
 cdef void measure(
@@ -197,45 +240,35 @@ cdef void measure(
 ) noexcept nogil:
     """Measures the candidates with above < key <= limit, and keeps the k nearest."""
     cdef Query* query = &batch.queries[lane]
-    cdef const Tree* tree = batch.tree
     cdef double* best = batch.best_squared + lane * batch.k
-    cdef int32_t* best_rows = batch.best_rows + lane * batch.k
     cdef int32_t* rows = ruler.rows
-    cdef double squared[GROUP]
+    cdef double* squared = ruler.squared
     cdef double worst = 0
-    cdef int64_t i, slot, size, k = batch.k, n = simd.keep(
+    cdef int64_t i, k = batch.k, n_nearer = 0, n = simd.keep(
         batch.lists.keys + lane * batch.lists.capacity,
         batch.lists.positions + lane * batch.lists.capacity,
         batch.lists.counts[lane], above, limit, ruler.keys, rows)
-    ruler.n_measured += n
-    size = min(n, k - query.n_best)
-    if size:
-        for i in range(size):
-            best_rows[query.n_best + i] = tree.order[rows[i]]
-        measure_rows(tree.rows, &ruler.cache, values, best_rows + query.n_best, size,
-                     best + query.n_best)
-        query.n_best += <int32_t>size
+    cdef int64_t n_free = min(n, k - query.n_best)
+    if n_free:
+        measure_positions(batch.tree, ruler, values, rows, n_free,
+                          batch.best_rows + lane * k + query.n_best, best + query.n_best)
+        query.n_best += <int32_t>n_free
         if query.n_best == k:
             for i in range(k):
                 worst = max(worst, best[i])
             query.worst = worst
-    while n > size:
-        rows += size
-        n -= size
-        size = min(n, <int64_t>GROUP)
-        for i in range(size):
-            rows[i] = tree.order[rows[i]]
-        measure_rows(tree.rows, &ruler.cache, values, rows, size, squared)
-        for i in range(size):
-            if squared[i] > query.worst:
-                continue
-            if not query.is_heap:
-                query.is_heap = True
-                for slot in reversed(range(k // 2)):
-                    sink(best, best_rows, k, slot, best[slot], best_rows[slot])
-            if further(best[0], best_rows[0], squared[i], rows[i]):
-                sink(best, best_rows, k, 0, squared[i], rows[i])
-                query.worst = best[0]
+    n -= n_free
+    if n and batch.tree.sketched != NULL:
+        n = drop_by_length(batch, query, ruler.keys + n_free, rows + n_free, n)
+    if not n:
+        return
+    measure_positions(batch.tree, ruler, values, rows + n_free, n, rows, squared)
+    for i in range(n):
+        squared[n_nearer], rows[n_nearer] = squared[i], rows[i]
+        n_nearer += (squared[i] < query.worst) | (
+            (squared[i] == query.worst) & (rows[i] < query.worst_row))
+    if n_nearer:
+        merge_into_best(batch, ruler, lane, n_nearer)
 
 
 cdef void count_lane(Batch* batch, Ruler* ruler, int lane, const double* values) noexcept nogil:
@@ -243,7 +276,6 @@ cdef void count_lane(Batch* batch, Ruler* ruler, int lane, const double* values)
     cdef const Query* query = &batch.queries[lane]
     cdef const float* keys = batch.lists.keys + lane * batch.lists.capacity
     cdef int64_t i, bound, count, n_doubtful, n = batch.lists.counts[lane]
-    cdef double squared
     cdef float sure
     for bound in range(2):
         sure, count = key_surely_within(batch, query, batch.bounds[bound]), 0
@@ -252,10 +284,10 @@ cdef void count_lane(Batch* batch, Ruler* ruler, int lane, const double* values)
         n_doubtful = simd.keep(
             keys, batch.lists.positions + lane * batch.lists.capacity, n, sure,
             key_within(batch, query, batch.bounds[bound]), ruler.keys, ruler.rows)
+        measure_positions(
+            batch.tree, ruler, values, ruler.rows, n_doubtful, ruler.rows, ruler.squared)
         for i in range(n_doubtful):
-            measure_rows(batch.tree.rows, &ruler.cache, values, batch.tree.order + ruler.rows[i], 1,
-                         &squared)
-            count += squared < batch.bounds[bound]
+            count += ruler.squared[i] < batch.bounds[bound]
         batch.best_squared[lane * batch.k + bound] += count
     batch.lists.counts[lane] = 0
 

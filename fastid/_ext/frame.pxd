@@ -39,6 +39,7 @@ cdef struct Rounding:
     double norms[TILE]
     double drifts[TILE]
     double fuzzes[TILE]
+    double sketched[TILE]  # the length of the part that is kept in sketches
     double floors[TILE]  # what the tails add to every key, at least
 
 

@@ -122,7 +122,7 @@ cdef void lay_out(Job* job, Frame* frame, int64_t n_columns) noexcept nogil:
         n_axes if rotated else 1)
     frame.sketch_error = sqrt(min(n_columns, <int64_t>PIECE)) / 2 / 32759 if n_sketches else 0
     frame.key_error = FLOAT_ROUNDING * (
-        (0 if frame.sketched else min(n_axes, longest)) + frame.n_stages + n_sketches + 12)
+        (0 if frame.sketched else min(n_axes, longest)) + frame.n_stages + n_sketches + 13)
     frame.stretch = 1 + 5 * frame.key_error + 1.01 * (frame.coordinate_error + frame.sketch_error)
 
 
@@ -271,7 +271,8 @@ cdef void bound_rounding(
     cdef double* in_products = &squares[0] if by_products else in_sketches
     for lane in range(TILE):
         rounding.norms[lane] = sqrt(squares[lane])
+        rounding.sketched[lane] = sqrt(in_sketches[lane])
         rounding.drifts[lane] = LEAST_DISTANCE + 2.01 * (
             frame.coordinate_error * rounding.norms[lane]
-            + frame.sketch_error * sqrt(in_sketches[lane]))
+            + frame.sketch_error * rounding.sketched[lane])
         rounding.fuzzes[lane] = LEAST_DISTANCE ** 2 + 5.01 * frame.key_error * in_products[lane]

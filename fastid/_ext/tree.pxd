@@ -26,6 +26,7 @@ cdef struct Tree:
     int64_t n_rows
     int64_t n_leaves
     float* tiles
+    float* sketched  # for each position, as in Rounding; NULL if there are no sketches
     bint products_suffice  # for BRUTE; trees decide leaf by leaf
     int64_t n_guides  # the leading axes, on which nodes are split and bounded
     Split* splits

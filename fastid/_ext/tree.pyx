@@ -117,10 +117,12 @@ cdef void fill_leaves(void* context, int64_t task, int thread) noexcept nogil:
     for leaf in range(first, min(first + builder.leaves_per_task, tree.n_leaves)):
         tile = <float*>leaf_tile(tree, leaf)
         fill_tile(&tree.frame, tree.rows, tree.order + leaf * TILE, leaf_count(tree, leaf), tile)
+        bound_rounding(&tree.frame, tile, False, &rounding)
+        for lane in range(0 if tree.sketched == NULL else TILE):
+            tree.sketched[leaf * TILE + lane] = <float>rounding.sketched[lane]
         if tree.method == BRUTE:
             continue
         enclose_leaf(tree, tile, builder.leaf_shapes + leaf * tree.shape_size)
-        bound_rounding(&tree.frame, tile, False, &rounding)
         furthest = drift = half = 0
         for lane in range(TILE):
             furthest = max(furthest, rounding.norms[lane])
@@ -208,8 +210,10 @@ cdef void build_tree(Job* job, Tree* tree, Method method) noexcept nogil:
     cdef int64_t leaf, n_columns = tree.rows.n_columns
     cdef Builder builder
     release(job, tree.tiles)
+    release(job, tree.sketched)
     release(job, tree.shapes)
-    tree.tiles, tree.shapes, tree.nested, tree.nesting, tree.method = NULL, NULL, NULL, 0, method
+    tree.tiles = tree.sketched = tree.shapes = NULL
+    tree.nested, tree.nesting, tree.method = NULL, 0, method
     if job.status:
         return
     memset(&builder, 0, sizeof(Builder))
@@ -224,6 +228,8 @@ cdef void build_tree(Job* job, Tree* tree, Method method) noexcept nogil:
         builder.leaf_tails = <float*>allocate(job, 4 * tree.n_leaves)
         builder.blurred = <uint8_t*>allocate(job, tree.n_leaves)
     tree.tiles = <float*>allocate(job, 4 * tree.n_leaves * tree.frame.tile_size)
+    if tree.frame.sketch_error:
+        tree.sketched = <float*>allocate(job, 4 * tree.n_leaves * TILE)
     builder.tree = tree
     builder.leaves_per_task = ceil_div(512, n_columns + 8)
     run(job, fill_leaves, &builder, ceil_div(tree.n_leaves, builder.leaves_per_task),

@@ -33,7 +33,7 @@ INLINE uint32_t scan_group(const int size, const enum form form, const int first
             if (form == SKETCHES) IN_REGISTER(point);
             UNROLL for (int q = 0; q < size; q++) {
                 if (form == SKETCHES) {
-                    dots[q][v] += pair_products((ints)point, (ints)query[q]);
+                    dots[q][v] = add_pair_products(dots[q][v], (ints)point, (ints)query[q]);
                 } else if (form == PRODUCTS) {
                     sums[q][v] = multiply_subtract(point, query[q], sums[q][v]);
                 } else {
@@ -124,7 +124,7 @@ INLINE floats piece_products(const float *query, const float *point, const float
     for (int64_t line = 0; line < n_words; line += 16) {
         __builtin_prefetch(ahead + line);
         UNROLL for (int i = 0; i < 16; i += LANES)
-            dots += pair_products(INTS(query + line + i), INTS(point + line + i));
+            dots = add_pair_products(dots, INTS(query + line + i), INTS(point + line + i));
     }
     return __builtin_convertvector(dots, floats);
 }

@@ -47,15 +47,13 @@ KERNEL uint32_t collect_mirrored(fastid_lists *lists, const float *keys, uint32_
 KERNEL int64_t narrow(float *keys, int64_t n, int64_t k, int64_t n_within, float *range) {
     floats shares = __builtin_convertvector(INTS(lane_numbers) + 1, floats) / (LANES + 1);
     floats trials = shares * (range[1] - range[0]) + range[0];
-    ints counts = {0}, odd_counts = {0};
+    ints parts[4] = {0};
     for (int i = 0; i < 8; i++) keys[n + i] = INFINITY;
     for (int64_t start = 0; start < n; start += 8) {
-        UNROLL for (int i = 0; i < 8; i += 2) {
-            counts -= splat(keys[start + i]) <= trials;
-            odd_counts -= splat(keys[start + i + 1]) <= trials;
-        }
+        UNROLL for (int i = 0; i < 8; i++)
+            parts[i % 4] = count_if_at_most(parts[i % 4], splat(keys[start + i]), trials);
     }
-    counts += odd_counts;
+    ints counts = (parts[0] + parts[1]) + (parts[2] + parts[3]);
     floats too_few = __builtin_convertvector(counts < (int32_t)k, floats);
     int step = __builtin_ctz(~lanes_at_most(too_few, splat(-1)));
     float edges[LANES + 2];

@@ -19,37 +19,46 @@ INLINE doubles squared_steps(const double *query, const char *row, int64_t colum
     return steps * steps;
 }
 
-INLINE double short_distance(const double *query, const char *row, int64_t ahead, int64_t n,
-                             const int single) {
-    double sum = 0;
-    int64_t column = 0;
-    if (n >= 8) {
-        doubles sums[OCTET];
-        UNROLL for (int v = 0; v < OCTET; v++)
-            sums[v] = squared_steps(query, row, v * DOUBLES, single);
-        for (column = 8; column + 8 <= n; column += 8) {
-            __builtin_prefetch(row + ahead + column * (single ? 4 : 8));
-            UNROLL for (int v = 0; v < OCTET; v++)
-                sums[v] += squared_steps(query, row, column + v * DOUBLES, single);
+/* Over up to 128 columns, for `size` rows: one, or one in each lane. As many rows `ahead` are
+ * prefetched. */
+INLINE doubles short_distances(const int size, const int single, const double *query,
+                               const char *const *rows, const char *const *ahead, int64_t column,
+                               int64_t end) {
+    doubles total = {0};
+    if (column + 8 <= end) {
+        doubles sums[OCTET][DOUBLES] = {0};
+        for (; column + 8 <= end; column += 8) {
+            UNROLL for (int i = 0; i < size; i++) {
+                __builtin_prefetch(ahead[i] + (column + 7) * (single ? 4 : 8));
+                UNROLL for (int v = 0; v < OCTET; v++)
+                    sums[v][i] += squared_steps(query, rows[i], column + v * DOUBLES, single);
+            }
         }
-#define PAIR(i) (sums[i / DOUBLES][i % DOUBLES] + sums[i / DOUBLES][i % DOUBLES + 1])
-        sum = (PAIR(0) + PAIR(2)) + (PAIR(4) + PAIR(6));
+        if (size > 1) UNROLL for (int v = 0; v < OCTET; v++) transpose_block(sums[v]);
+#define SUM(i) (size > 1 ? sums[(i) / DOUBLES][(i) % DOUBLES]                                  \
+                         : splat_wide(sums[(i) / DOUBLES][0][(i) % DOUBLES]))
+        total = ((SUM(0) + SUM(1)) + (SUM(2) + SUM(3))) + ((SUM(4) + SUM(5)) + (SUM(6) + SUM(7)));
     }
-    UNROLL for (int i = 0; i < 7; i++) {
-        if (column + i == n) break;
-        double step = query[column + i] - value_at(row, column + i, single);
-        sum += step * step;
+    for (; column < end; column++) {
+        doubles steps;
+        UNROLL for (int i = 0; i < DOUBLES; i++)
+            steps[i] = value_at(rows[i % size], column, single);
+        steps -= query[column];
+        total += steps * steps;
     }
-    return sum;
+    return total;
 }
 
-KERNEL double long_distance(const double *query, const char *row, int64_t ahead, int64_t n,
-                            int single) {
-    if (n <= 128 && single) return short_distance(query, row, ahead, n, 1);
-    if (n <= 128) return short_distance(query, row, ahead, n, 0);
-    int64_t half = n / 16 * 8;
-    return long_distance(query, row, ahead, half, single) +
-           long_distance(query + half, row + half * (single ? 4 : 8), ahead, n - half, single);
+KERNEL doubles distances(int size, int single, const double *query, const char *const *rows,
+                         const char *const *ahead, int64_t first, int64_t end) {
+    if (end - first > 128) {
+        int64_t middle = first + (end - first) / 16 * 8;
+        return distances(size, single, query, rows, ahead, first, middle) +
+               distances(size, single, query, rows, ahead, middle, end);
+    }
+#define SHORT(size, single) short_distances(size, single, query, rows, ahead, first, end)
+    if (size == 1) return single ? SHORT(1, 1) : SHORT(1, 0);
+    return single ? SHORT(DOUBLES, 1) : SHORT(DOUBLES, 0);
 }
 
 /* The deciding squared distances, from float32 (`single`) or float64 rows. They are
@@ -57,14 +66,16 @@ KERNEL double long_distance(const double *query, const char *row, int64_t ahead,
  * ((row - query) ** 2).sum() to the last bit. */
 KERNEL void exact(const double *query, const char *const *rows, int64_t n_rows,
                   int64_t n_columns, int single, double *out) {
-#define EACH_ROW(distance, single)                                                             \
-    for (int64_t i = 0; i < n_rows; i++) {                                                     \
-        int64_t ahead = (intptr_t)rows[i + (i + 1 < n_rows)] - (intptr_t)rows[i];              \
-        out[i] = distance(query, rows[i], ahead, n_columns, single);                           \
+    for (int64_t i = 0, size; i < n_rows; i += size) {
+        /* The last rows go in a group that overlaps the one before, unless they are few. */
+        size = n_rows >= DOUBLES && n_rows - i > DOUBLES / 4 ? DOUBLES : 1;
+        int64_t last = n_rows - size;
+        i = i < last ? i : last;
+        doubles found = distances(size, single, query, rows + i,
+                                  rows + (i + size < last ? i + size : last), 0, n_columns);
+        if (size == 1) out[i] = found[0];
+        else WIDE(out + i) = found;
     }
-    if (n_columns > 128) EACH_ROW(long_distance, single)
-    else if (single) EACH_ROW(short_distance, 1)
-    else EACH_ROW(short_distance, 0)
 }
 
 /* Hashes a row (the NH scheme, with one salt a column). `extremes` gathers the upper
@@ -137,20 +148,18 @@ KERNEL void round_tile(const double *restrict panel, int64_t n_axes, float *rest
 }
 
 /* Rounds a panel to a tile of sketches, each of length 32760 so that no dot product
- * overflows. Adds each rounded lane's sum of squares to `squares`. */
+ * overflows. The scales leave each lane's error at right angles to it. Adds each rounded lane's
+ * sum of squares to `squares`. */
 KERNEL void sketch(const double *restrict panel, int64_t n_columns, uint32_t *restrict tile,
                    float *restrict scales, double *restrict squares) {
     static const double zeros[TILE];
-    double sums[TILE] = {0}, factors[TILE];
+    double sums[TILE] = {0}, factors[TILE], overlaps[TILE] = {0};
     int32_t rounded_sums[TILE] = {0};
     for (int64_t column = 0; column < n_columns; column++)
         for (int lane = 0; lane < TILE; lane++)
             sums[lane] += panel[column * TILE + lane] * panel[column * TILE + lane];
-    for (int lane = 0; lane < TILE; lane++) {
-        int usable = sums[lane] > 0x1p-160;
-        scales[lane] = usable ? (float)(sqrt(sums[lane]) / 32760) : 0;
-        factors[lane] = usable ? 1 / (double)scales[lane] : 0;
-    }
+    for (int lane = 0; lane < TILE; lane++)
+        factors[lane] = sums[lane] > 0x1p-160 ? 32760 / sqrt(sums[lane]) : 0;
     for (int64_t column = 0; column < n_columns; column += 2) {
         const double *even = panel + column * TILE;
         const double *odd = column + 1 < n_columns ? even + TILE : zeros;
@@ -162,12 +171,16 @@ KERNEL void sketch(const double *restrict panel, int64_t n_columns, uint32_t *re
                 union { double value; uint64_t bits; } a = {even[lane] * factors[lane] + 0x1.8p52},
                                                        b = {odd[lane] * factors[lane] + 0x1.8p52};
                 words[i] = (uint32_t)((a.bits & 0xffff) | b.bits << 16);
+                overlaps[lane] += even[lane] * (a.value - 0x1.8p52);
+                overlaps[lane] += odd[lane] * (b.value - 0x1.8p52);
             }
             INTS(rounded_sums + v * LANES) += pair_products(INTS(words), INTS(words));
         }
     }
-    for (int lane = 0; lane < TILE; lane++)
+    for (int lane = 0; lane < TILE; lane++) {
+        scales[lane] = factors[lane] ? (float)(sums[lane] / overlaps[lane]) : 0;
         squares[lane] += (double)scales[lane] * scales[lane] * rounded_sums[lane];
+    }
 }
 
 #define PRODUCT_VECTORS (REGISTERS / 8)

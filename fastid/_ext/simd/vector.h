@@ -1,8 +1,8 @@
 /* The few operations that differ between instruction sets.
  *
  * The includer defines LANES (floats in a vector), REGISTERS, TARGET and at most
- * one of USE_AVX512, USE_AVX2, USE_SSE2 and USE_NEON. The build turns contraction
- * off, so a multiply-add is fused only where multiply_add says so.
+ * one of USE_AVX512 (perhaps with USE_VNNI), USE_AVX2, USE_SSE2 and USE_NEON. The build
+ * turns contraction off, so a multiply-add is fused only where multiply_add says so.
  */
 #include <float.h>
 #include <math.h>
@@ -61,6 +61,9 @@ INLINE doubles magnitude(doubles x) { return (doubles)((words)x << 1 >> 1); }
     ((words)_mm512_mask_sub_epi64((__m512i)(count),                                            \
                                   _mm512_cmp_pd_mask(a, splat_wide(b), _CMP_LT_OQ),            \
                                   (__m512i)(count), _mm512_set1_epi64(-1)))
+#define count_if_at_most(count, a, b)                                                          \
+    ((ints)_mm512_mask_sub_epi32((__m512i)(count), _mm512_cmp_ps_mask(b, a, _CMP_GE_OQ),       \
+                                 (__m512i)(count), _mm512_set1_epi32(-1)))
 
 #elif defined(USE_AVX2)
 #define multiply_add _mm256_fmadd_ps
@@ -145,8 +148,16 @@ INLINE doubles root_wide(doubles x) {
 #define greater_size(a, b) where((words)((a) < (b)), b, a)
 #endif
 
+#ifdef USE_VNNI
+#define add_pair_products(sum, a, b)                                                           \
+    ((ints)_mm512_dpwssd_epi32((__m512i)(sum), (__m512i)(a), (__m512i)(b)))
+#else
+#define add_pair_products(sum, a, b) ((sum) + pair_products(a, b))
+#endif
+
 #ifndef count_if_less
 #define count_if_less(count, a, b) ((count) - (words)((a) < (b)))
+#define count_if_at_most(count, a, b) ((count) - ((a) <= (b)))
 #endif
 
 /* Stops the compiler from loading a vector again for each use. */
