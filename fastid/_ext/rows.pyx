@@ -218,30 +218,42 @@ cdef void start_cache(Job* job, RowCache* cache, const Rows* rows) noexcept nogi
         memset(cache.tags, 0xff, 4 * n_slots)
 
 
+cdef int64_t fetch_rows(
+    const Rows* rows, RowCache* cache, const int32_t* which, int64_t count, const char** addresses
+) noexcept nogil:
+    """Decodes rows into the cache until one would displace another. Returns how many."""
+    cdef double* values
+    cdef int64_t i, earlier, slot
+    for i in range(count):
+        slot = which[i] & cache.slot_mask
+        values = cache.values + slot * rows.n_columns
+        addresses[i] = <const char*>values
+        if cache.tags[slot] != which[i]:
+            for earlier in range(i):
+                if addresses[earlier] == addresses[i]:
+                    return i
+            addresses[i] = <const char*>read_row(rows, which[i], values)
+            cache.tags[slot] = which[i]
+    return count
+
+
 cdef void measure_rows(
     const Rows* rows, RowCache* cache, const double* query, const int32_t* which, int64_t count,
     double* squared
 ) noexcept nogil:
     """The deciding squared distances from `query` to the rows `which`."""
     cdef const char* addresses[GROUP]
-    cdef double* values
-    cdef int64_t i, slot, size
-    if cache.values != NULL:
-        for i in range(count):
-            slot = which[i] & cache.slot_mask
-            values = cache.values + slot * rows.n_columns
-            addresses[0] = <const char*>values
-            if cache.tags[slot] != which[i]:
-                addresses[0] = <const char*>read_row(rows, which[i], values)
-                cache.tags[slot] = which[i]
-            simd.exact(query, addresses, 1, rows.n_columns, False, squared + i)
-        return
+    cdef bint single = cache.values == NULL and rows.item_size == 4
+    cdef int64_t i, size
     while count > 0:
-        size = min(count, <int64_t>GROUP)
-        for i in range(size):
-            addresses[i] = row_address(rows, which[i])
-            prefetch(addresses[i])
-        simd.exact(query, addresses, size, rows.n_columns, rows.item_size == 4, squared)
+        if cache.values == NULL:
+            size = min(count, <int64_t>GROUP)
+            for i in range(size):
+                addresses[i] = row_address(rows, which[i])
+                prefetch(addresses[i])
+        else:
+            size = fetch_rows(rows, cache, which, min(count, <int64_t>simd.n_doubles), addresses)
+        simd.exact(query, addresses, size, rows.n_columns, single, squared)
         which += size
         squared += size
         count -= size

@@ -118,47 +118,66 @@ INLINE float sum_of_lanes(floats v) {
     return (sum[0] + sum[2]) + (sum[1] + sum[3]);
 }
 
-INLINE floats piece_products(const float *query, const float *point, const float *ahead,
-                             const int64_t n_words) {
-    ints dots = {0};
-    for (int64_t line = 0; line < n_words; line += 16) {
-        __builtin_prefetch(ahead + line);
-        UNROLL for (int i = 0; i < 16; i += LANES)
-            dots = add_pair_products(dots, INTS(query + line + i), INTS(point + line + i));
+#define TAIL_GROUP 4 /* points that share the loads of one query */
+
+INLINE void add_piece(const int size, const fastid_stage *stage, int64_t q, const int64_t *p,
+                      int64_t ahead, int64_t first, const int64_t length, floats *sums) {
+    const int64_t n_words = stage->n_axes, scales = first / (FASTID_PIECE / 2) * TILE;
+    const float *query = stage->queries + q * n_words + first, *points = stage->points + first;
+    ints dots[TAIL_GROUP] = {0};
+    for (int64_t line = 0; line < length; line += 16) {
+        if (size == 1) __builtin_prefetch(points + ahead * n_words + line);
+        UNROLL for (int v = 0; v < 16; v += LANES)
+            UNROLL for (int i = 0; i < size; i++)
+                dots[i] = add_pair_products(dots[i], INTS(query + line + v),
+                                            INTS(points + p[i] * n_words + line + v));
     }
-    return __builtin_convertvector(dots, floats);
+    UNROLL for (int i = 0; i < size; i++)
+        sums[i] = multiply_add(
+            __builtin_convertvector(dots[i], floats),
+            splat(stage->query_scales[scales + q] * stage->point_scales[scales + p[i]]), sums[i]);
+}
+
+INLINE void add_tail_group(const int size, const fastid_stage *stage, int64_t q, const int64_t *p,
+                           int64_t ahead, float *keys) {
+    const int64_t n_words = stage->n_axes, piece = FASTID_PIECE / 2;
+    floats sums[TAIL_GROUP] = {0};
+    int64_t first = 0;
+    for (; first + piece <= n_words; first += piece)
+        add_piece(size, stage, q, p, ahead, first, piece, sums);
+    if (first < n_words) add_piece(size, stage, q, p, ahead, first, n_words - first, sums);
+    UNROLL for (int i = 0; i < size; i++) {
+        float halves = stage->query_halves[q] + stage->point_halves[p[i]];
+        keys[q * TILE + p[i]] += 2 * (halves - sum_of_lanes(sums[i]));
+    }
 }
 
 /* Completes only the keys within their limit, since those are few, and returns how
  * many. Here sketches lie row by row, n_axes words each: a multiple of 16. */
-KERNEL uint32_t add_tails(const fastid_stage *stage, uint32_t active, const float *limits,
+KERNEL uint32_t add_tails(const fastid_stage *given, uint32_t active, const float *limits,
                           float *keys) {
-    const int64_t n_words = stage->n_axes, piece = FASTID_PIECE / 2;
-    uint16_t pairs[TILE * TILE];
-    uint32_t n_pairs = 0;
+    const fastid_stage stage = *given;
+    uint16_t left_over[TILE * TAIL_GROUP];
+    uint32_t n_pairs = 0, n_left = 0;
     while (active) {
         int lane = take_lane(&active);
         uint32_t points = 0;
         UNROLL for (int v = 0; v < ACROSS; v++)
             points |= lanes_at_most(FLOATS(keys + lane * TILE + v * LANES), splat(limits[lane]))
                       << v * LANES;
-        while (points) pairs[n_pairs++] = lane * TILE + take_lane(&points);
+        int n = __builtin_popcount(points);
+        for (n_pairs += n; n >= TAIL_GROUP; n -= TAIL_GROUP) {
+            int64_t group[TAIL_GROUP];
+            UNROLL for (int i = 0; i < TAIL_GROUP; i++) group[i] = take_lane(&points);
+            add_tail_group(TAIL_GROUP, &stage, lane, group, 0, keys);
+        }
+        UNROLL for (int i = 0; i < TAIL_GROUP - 1; i++, points &= points - 1)
+            left_over[n_left + i] = lane * TILE + __builtin_ctz(points | 1u << (TILE - 1));
+        n_left += n;
     }
-    for (uint32_t i = 0; i < n_pairs; i++) {
-        int64_t q = pairs[i] / TILE, p = pairs[i] % TILE, first = 0;
-        const float *query = stage->queries + q * n_words, *point = stage->points + p * n_words;
-        const float *ahead = stage->points + pairs[i + 2 < n_pairs ? i + 2 : i] % TILE * n_words;
-        const float *query_scale = stage->query_scales + q, *point_scale = stage->point_scales + p;
-        floats sums = {0};
-        for (; first + piece <= n_words; first += piece, query_scale += TILE, point_scale += TILE)
-            sums = multiply_add(piece_products(query + first, point + first, ahead + first, piece),
-                                splat(*query_scale * *point_scale), sums);
-        if (first < n_words)
-            sums = multiply_add(
-                piece_products(query + first, point + first, ahead + first, n_words - first),
-                splat(*query_scale * *point_scale), sums);
-        float halves = stage->query_halves[q] + stage->point_halves[p];
-        keys[pairs[i]] += 2 * (halves - sum_of_lanes(sums));
+    for (uint32_t i = 0; i < n_left; i++) {
+        int64_t point = left_over[i] % TILE, ahead = left_over[i + 2 < n_left ? i + 2 : i] % TILE;
+        add_tail_group(1, &stage, left_over[i] / TILE, &point, ahead, keys);
     }
     return n_pairs;
 }
