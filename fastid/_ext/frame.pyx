@@ -107,7 +107,7 @@ cdef void lay_out(Job* job, Frame* frame, int64_t n_columns) noexcept nogil:
     frame.n_stages = 0
     while end < n_axes:
         length = ceil_div(n_axes - end, ceil_div(n_axes - end, longest))
-        if rotated and end == 0 and n_axes >= 16:
+        if rotated and end == 0 and n_axes >= 20:
             length = min(n_axes // 2, <int64_t>FIRST_STAGE)
         end += length
         frame.stage_ends[frame.n_stages] = end

@@ -66,7 +66,7 @@ cdef double tree_cost(Job* job, const Tree* tree, int64_t k, double budget) noex
         walk(walker, tree, tree.rows, tree.order + leaf * TILE, homes, count)
         n_queries += count
         cost = walker.n_forks * (4 + tree.n_guides / 2.0) / (batch + 1) + (
-            2.5 * walker.n_pair_axes + 20 * walker.n_pairs + walker.n_tails * (25 + n_columns / 8.0)
+            2.5 * walker.n_pair_axes + 20 * walker.n_pairs + walker.n_tails * (8 + n_columns / 7.0)
             + (walker.ruler.n_measured - k * n_queries) * (40 + n_columns / 1.5)) / n_queries
     release_since(job, mark)
     return cost

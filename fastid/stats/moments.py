@@ -64,12 +64,14 @@ class Moments:
             if len(constant):
                 raise Unidentifiable(f"column {constant[0]} of {name} is constant; drop it")
             correlation = to_correlation(scatter)
-            if np.linalg.eigvalsh(correlation)[0] < SINGULAR * len(scatter):
+            try:
+                np.linalg.cholesky(correlation - SINGULAR * len(scatter) * np.eye(len(scatter)))
+            except np.linalg.LinAlgError:
                 loadings = np.abs(np.linalg.eigh(correlation)[1][:, 0])
                 involved = ", ".join(map(str, np.flatnonzero(loadings > 1e-3)[:10]))
                 raise Unidentifiable(
                     f"{name} is singular: its columns {involved} are linearly dependent; drop one"
-                )
+                ) from None
 
 
 def to_correlation(scatter: Array) -> Array:

@@ -128,9 +128,11 @@ INLINE void add_piece(const int size, const fastid_stage *stage, int64_t q, cons
     for (int64_t line = 0; line < length; line += 16) {
         if (size == 1) __builtin_prefetch(points + ahead * n_words + line);
         UNROLL for (int v = 0; v < 16; v += LANES)
-            UNROLL for (int i = 0; i < size; i++)
+            UNROLL for (int i = 0; i < size; i++) {
                 dots[i] = add_pair_products(dots[i], INTS(query + line + v),
                                             INTS(points + p[i] * n_words + line + v));
+                if (size > 1) IN_REGISTER(dots[i]);
+            }
     }
     UNROLL for (int i = 0; i < size; i++)
         sums[i] = multiply_add(

@@ -194,8 +194,10 @@ INLINE void product_block(const int n_rows, const int width, const double *a, in
         UNROLL for (int v = 0; v < width; v++) right[v] = WIDE(b + v * DOUBLES);
         UNROLL for (int i = 0; i < n_rows; i++) {
             doubles left = splat_wide(a[i * a_row]);
-            UNROLL for (int v = 0; v < width; v++)
+            UNROLL for (int v = 0; v < width; v++) {
                 sums[i][v] = multiply_add_wide(left, right[v], sums[i][v]);
+                IN_REGISTER(sums[i][v]);
+            }
         }
     }
     UNROLL for (int i = 0; i < n_rows; i++)

@@ -160,7 +160,8 @@ INLINE doubles root_wide(doubles x) {
 #define count_if_at_most(count, a, b) ((count) - ((a) <= (b)))
 #endif
 
-/* Stops the compiler from loading a vector again for each use. */
+/* Stops the compiler from loading a vector again for each use, or storing a running sum at each
+ * step. GCC 12 does both, and halves a kernel's speed. */
 #if defined(USE_AVX512) || defined(USE_AVX2)
 #define IN_REGISTER(v) __asm__("" : "+v"(v))
 #else
