@@ -42,7 +42,7 @@ def mle(X, rng):
 
 def ratios(X, rng):
     found = fastid.knn(X, 64)
-    results = [fastid.two_nn(found), *(fastid.gride(found, n1) for n1 in (1, 4, 32))]
+    results = [fastid.two_nn(found), *(fastid.gride(found, k1) for k1 in (1, 4, 32))]
     curve = fastid.scale_curve(X, "decimation", rng=rng)
     parts = [(curve.dimension[scale], curve.stderr[scale]) for scale in (1, 5)]
     return [(result.dimension, result.stderr) for result in results] + parts

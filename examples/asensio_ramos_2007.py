@@ -70,7 +70,7 @@ def figure4(database):
 def figure5(database):
     figure, axes = panels(2, "Figure 5: the same profiles with noise")
     for ax, name in zip(axes, "IV", strict=True):
-        show(spectra.by_noise(database, name), ax, f"Stokes {name}")
+        show(spectra.by_noise(database, name, rng=0), ax, f"Stokes {name}")
     return figure
 
 
@@ -79,7 +79,7 @@ def figure6(observed):
     polarised = {name: profiles for name, profiles in observed.items() if "V" in profiles.stokes}
     for ax, name, sets in zip(axes, "IV", (observed, polarised), strict=True):
         if sets:
-            show(spectra.compare(sets, name), ax, f"Stokes {name}")
+            show(spectra.compare(sets, name, rng=0), ax, f"Stokes {name}")
     return figure
 
 

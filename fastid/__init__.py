@@ -1,6 +1,7 @@
 """The intrinsic dimension of data: how many parameters it really holds."""
 
 from . import datasets, regions, spectra, stats, synthesis
+from ._version import __version__
 from .embedding import get_include
 from .estimators.compare import Comparison, compare
 from .estimators.correlation_dimension import correlation_dimension
@@ -29,8 +30,6 @@ from .patches import PatchGrid, extract_patches
 from .samples import FastidWarning
 from .stats import cca, hellinger, partial_correlation
 
-__version__ = "0.1.0"
-
 __all__ = [
     "Calibration",
     "Comparison",
@@ -45,6 +44,7 @@ __all__ = [
     "PCAEstimate",
     "PatchGrid",
     "ScaleCurve",
+    "__version__",
     "cca",
     "compare",
     "correlation_dimension",

@@ -16,9 +16,7 @@ def _embed(points: Array, n_features: int | None, noise: float, rng: Seed) -> Ar
     if n_features is not None:
         shape = whole_number("n_features", n_features, points.shape[1]), points.shape[1]
         points = points @ np.linalg.qr(rng.normal(size=shape))[0].T
-    if not 0 <= noise < np.inf:
-        raise ValueError(f"noise must be finite and not negative, not {noise!r}")
-    if noise:
+    if real_number("noise", noise, above=0, or_equal=True):
         points += rng.normal(scale=noise, size=points.shape)
     return points
 

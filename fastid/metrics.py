@@ -5,16 +5,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._ext.bindings import Points
+from ._ext.bindings import Points, require_memory
 from .samples import Samples
 
 METRICS = ("euclidean", "cosine", "precomputed")
 SAFE_SQUARES = 1e-250, 1e250
 
 
+def _copy_rows(samples: Samples) -> NDArray[np.float64]:
+    require_memory(8.0 * samples.array.size)
+    return np.array(samples.filled(), np.float64, order="C").reshape(-1, samples.n_columns)
+
+
 def unit_rows(samples: Samples) -> Samples:
     """A float64 copy of the rows at unit length. Invalid rows, and rows of zeros, are NaN."""
-    rows = np.array(samples.filled(), np.float64, order="C").reshape(-1, samples.n_columns)
+    rows = _copy_rows(samples)
     with np.errstate(all="ignore"):
         squares = np.einsum("ij,ij->i", rows, rows)
         extreme = (squares < SAFE_SQUARES[0]) | (squares > SAFE_SQUARES[1])
@@ -48,7 +53,7 @@ def scipy_points(samples: Samples, metric: Any, n_threads: int) -> Points:
     """The rows under any metric of `scipy.spatial.distance`, which is called a row at a time."""
     from scipy.spatial.distance import cdist
 
-    rows = np.array(samples.filled(), np.float64, order="C").reshape(-1, samples.n_columns)
+    rows, metric = _copy_rows(samples), metric.lower() if isinstance(metric, str) else metric
     valid = np.ravel(np.isfinite(rows).all(axis=1))
     # These would otherwise be taken from each call's few rows.
     fixed: dict[str, Any] = {}

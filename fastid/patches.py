@@ -41,6 +41,12 @@ def as_patches(rows: NDArray[Any], n_images: int) -> NDArray[Any]:
     return rows.reshape(len(rows), n_images, size, size)
 
 
+def check_size(size: int) -> int:
+    if whole_number("size", size, 1) % 2 == 0:
+        raise ValueError(f"size must be odd, so that a patch has a centre, not {size}")
+    return int(size)
+
+
 def _as_images(images: Any) -> list[NDArray[Any]]:
     first = images[0] if isinstance(images, list | tuple) and images else None
     several = np.ndim(images) == 3 if first is None else np.ndim(first) != 1
@@ -100,9 +106,7 @@ def extract_patches(
     return_grid : bool
         Also return a `PatchGrid`, which puts a value for each patch back on the image.
     """
-    size, stride = whole_number("size", size, 1), whole_number("stride", stride, 1)
-    if size % 2 == 0:
-        raise ValueError(f"size must be odd, so that a patch has a centre, not {size}")
+    size, stride = check_size(size), whole_number("stride", stride, 1)
     arrays = _as_images(images)
     shape = arrays[0].shape
     if size > min(shape):

@@ -195,3 +195,15 @@ def test_trees_too_large_for_the_cache(method):
     found = fastid.Index(X, method=method).query(Q, 6)
     assert_array_equal([part[::100] for part in found], reference.knn(X, 6, Q[::100]))
     assert_array_equal(fastid.knn(X, 6, method=method), fastid.knn(X, 6, method="brute"))
+
+
+@pytest.mark.parametrize("method", ["kd_tree", "brute"])
+@pytest.mark.parametrize("far", [3, 100, 1e4])
+def test_long_queries_among_short_wide_rows(instruction_set, method, far):
+    """Here only the bound that shrinks with a row's length tells the candidates apart."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 150)) * np.exp(rng.normal(size=(600, 1)))
+    queries = far * rng.normal(size=(40, 150))
+    squared = np.array([((X - query) ** 2).sum(axis=1) for query in queries])
+    found = fastid.Index(X, method=method).query(queries, 7)
+    assert_array_equal(found.indices, squared.argsort(kind="stable")[:, :7])

@@ -1,14 +1,15 @@
+from collections.abc import Callable
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..options import Progress
 from .bindings import Points
 
 _Values: TypeAlias = NDArray[np.float64]
+_Progress: TypeAlias = Callable[[float], object] | None
 
-ESTIMATORS: tuple[str, ...]
+LOCAL_ESTIMATORS: tuple[str, ...]
 HIGHEST_DIMENSION: int
 HIGHEST_GAMMA: int
 
@@ -33,13 +34,13 @@ class Source:
     @property
     def n_distances(self) -> int: ...
     def keep(
-        self, k: int, n_threads: int, progress: Progress = None
+        self, k: int, n_threads: int, progress: _Progress = None
     ) -> tuple[_Values, NDArray[np.int32], NDArray[np.int32]]: ...
     def mle(
-        self, k: int, unbiased: bool, n_threads: int, progress: Progress = None
+        self, k: int, unbiased: bool, n_threads: int, progress: _Progress = None
     ) -> tuple[_Values, dict[str, Any]]: ...
     def curve(
-        self, k_max: int, n_threads: int, progress: Progress = None
+        self, k_max: int, n_threads: int, progress: _Progress = None
     ) -> tuple[_Values, _Values, float]: ...
     def graph_length(
         self,
@@ -49,7 +50,7 @@ class Source:
         n_replicates: int,
         block: int,
         n_threads: int,
-        progress: Progress = None,
+        progress: _Progress = None,
     ) -> tuple[_Values, dict[str, Any]]: ...
     def local(
         self,
@@ -62,6 +63,6 @@ class Source:
         sizes: NDArray[np.int64],
         share: float,
         n_threads: int,
-        progress: Progress = None,
+        progress: _Progress = None,
     ) -> tuple[_Values, _Values, float]: ...
     def depths(self, n_threads: int) -> _Values: ...

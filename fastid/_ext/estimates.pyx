@@ -26,7 +26,7 @@ import numpy as np
 
 from .bindings import METHODS
 
-ESTIMATORS = ("graph_length", "mle", "pca")
+LOCAL_ESTIMATORS = ("graph_length", "mle", "pca")
 HIGHEST_DIMENSION = MOST_DIMENSION
 HIGHEST_GAMMA = LARGEST_GAMMA
 
@@ -194,7 +194,7 @@ cdef class Source:
         """Each row's voted whole number and continuous value, and the share of ties."""
         cdef Call call = Call(n_threads, progress)
         cdef LocalSettings settings = LocalSettings(
-            ESTIMATORS.index(estimator), neighborhood, closed, n_votes,
+            LOCAL_ESTIMATORS.index(estimator), neighborhood, closed, n_votes,
             describe_graphs(neighborhood if closed else self.source.n_queries, k, gamma, sizes),
             share)
         whole, continuous = np.empty(self.source.n_rows), np.empty(self.source.n_rows)

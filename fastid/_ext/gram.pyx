@@ -1,7 +1,7 @@
 """The dot products of a few hundred centred rows, with each pair computed once."""
 
 from .job cimport allocate, allocate_zeros, run
-from .kernels cimport PIECE, TILE, ceil_div, simd
+from .kernels cimport PIECE, TILE, ceil_div, lower_pair, simd
 from .rows cimport read_panel
 
 
@@ -34,10 +34,8 @@ cdef void read_tile(void* context, int64_t tile, int thread) noexcept nogil:
 
 cdef void multiply_tiles(void* context, int64_t pair, int thread) noexcept nogil:
     cdef Slab* slab = <Slab*>context
-    cdef int64_t piece, high = 0, low = pair, panel_size = slab.width * TILE
-    while low > high:
-        high += 1
-        low -= high
+    cdef int64_t piece, high, low, panel_size = slab.width * TILE
+    high, low = lower_pair(pair)
     for piece in range(ceil_div(slab.width, PIECE)):
         simd.product(slab.panels + high * panel_size + piece * PIECE * TILE, 1, TILE,
                      min(ceil_div(slab.gram.n_rows, 2) * 2 - high * TILE, <int64_t>TILE),

@@ -161,3 +161,12 @@ cdef inline uint64_t scramble(uint64_t x) noexcept nogil:
     x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9ULL
     x = (x ^ (x >> 27)) * 0x94d049bb133111ebULL
     return x ^ (x >> 31)
+
+
+cdef inline (int64_t, int64_t) lower_pair(int64_t number) noexcept nogil:
+    """The row and column of an entry of a lower triangle, counted row by row."""
+    cdef int64_t row = 0
+    while number > row:
+        row += 1
+        number -= row
+    return row, number

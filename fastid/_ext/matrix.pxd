@@ -6,6 +6,14 @@ from .reducer cimport Reducer
 from .rows cimport RowCache
 
 
+cdef struct RepeatRule:
+    # How products can leave two equal rows apart.
+    double nearly_zero  # the largest gap, as a share of a usual distance
+    # Their squared distances to a third row differ by at most these many squared gaps,
+    double slack
+    double rounding  # and this share.
+
+
 cdef struct Gauge:
     # One thread's means of measuring between points, whether or not they have coordinates.
     Job* job
@@ -23,3 +31,4 @@ cdef const double* read_distances(
 cdef void find_matrix_points(Job* job, Points* points, bint with_repeats) noexcept nogil
 cdef void reduce_matrix(
     Job* job, const Points* points, const uint8_t* chosen, Reducer reducer) noexcept nogil
+cdef RepeatRule rule_for_repeats(bint single) noexcept nogil

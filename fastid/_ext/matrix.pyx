@@ -75,9 +75,12 @@ cdef void measure_from(
         squared[i] = 0 if which[i] == row else squared[i] * squared[i]
 
 
+cdef RepeatRule rule_for_repeats(bint single) noexcept nogil:
+    return RepeatRule(2.0 ** -7 if single else 2.0 ** -14, 16, 2.0 ** -20 if single else 2.0 ** -40)
+
+
 cdef inline double nearly_zero(const Points* points) noexcept nogil:
-    """The share of a usual distance that products can leave between two equal rows."""
-    return 2.0 ** -7 if points.rows.item_size < 8 else 2.0 ** -14
+    return rule_for_repeats(points.rows.item_size < 8).nearly_zero
 
 
 cdef bint is_repeat(
@@ -87,12 +90,12 @@ cdef bint is_repeat(
     cdef int64_t i, n_far = 0, n = survey.points.rows.n_rows
     cdef const double* others = read_distances(survey.job, survey.points, other, NULL, n, scratch)
     cdef double ratio, gap = values[other]
-    cdef double rounding = 2.0 ** -20 if survey.points.rows.item_size < 8 else 2.0 ** -40
+    cdef RepeatRule rule = rule_for_repeats(survey.points.rows.item_size < 8)
     for i in range(n):
         ratio = values[i] / gap
-        if fabs(ratio ** 2 - (others[i] / gap) ** 2) > 16 + rounding * ratio ** 2:
+        if fabs(ratio ** 2 - (others[i] / gap) ** 2) > rule.slack + rule.rounding * ratio ** 2:
             return False
-        n_far += not ratio * nearly_zero(survey.points) < 1
+        n_far += not ratio * rule.nearly_zero < 1
     return 2 * n_far > n
 
 

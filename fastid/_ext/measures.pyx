@@ -12,16 +12,24 @@ from .inner cimport (
 from .job cimport allocate
 from .linear cimport Whitening, count_inner_inseparable, find_inner_variances
 from .local cimport GRAPH_LENGTH, LocalSettings, estimate_sets
+from .matrix cimport rule_for_repeats
 from .ranks cimport Ranks, count_pairs, find_ranks
 from .separability cimport Cloud, count_inseparable
 from .shapes cimport Shape, find_shapes, measure_shape, shape_scratch_bytes
 from .spanning cimport Draws
+from .ties cimport SURELY_FLAT, TIES_CHECKED
 
 from math import prod
 
 import numpy as np
 
 STATISTICS = ("angles", "chords", "volumes", "projections")
+FLAT = SURELY_FLAT
+TIED_AMONG = TIES_CHECKED
+
+
+def repeat_rule(bint single):
+    return rule_for_repeats(single)
 
 
 cdef object empty(shape, dtype=float):
@@ -55,9 +63,11 @@ def set_shape(Points points, const int32_t[::1] which, statistic, simplices):
     return out
 
 
-def inseparable(const double[:, ::1] coordinates, const double[::1] alphas, int n_threads):
+def inseparable(
+    const double[:, ::1] coordinates, const double[::1] alphas, int n_threads, progress
+):
     """For each margin and point, the other points that it cannot be separated from."""
-    cdef Call call = Call(n_threads)
+    cdef Call call = Call(n_threads, progress)
     cdef int64_t n = coordinates.shape[0], n_axes = coordinates.shape[1]
     cdef Cloud cloud = Cloud(&coordinates[0, 0], n, n_axes, n_axes, &alphas[0], len(alphas))
     cdef double[:, ::1] counts = empty((len(alphas), n))
@@ -93,11 +103,11 @@ cdef class Measurer:
                 &points.index.points, <int32_t*>address(lists), lists.shape[0], lists.shape[1])
             self.scale = points.index.points.rows.scale
 
-    def distances(self, const int64_t[::1] ranks, int64_t depth):
-        """[rank][set][point]. Rank 0 is the mean of the `depth` nearest."""
+    def distances(self, const int64_t[::1] ranks):
+        """[rank][set][point]. Rank 0 is the mean of those up to the highest rank."""
         cdef Call call = Call(self.n_threads, self.progress)
         out = empty((len(ranks), self.sets.n_sets, self.sets.size))
-        cdef Ranks wanted = Ranks(&ranks[0], len(ranks), depth, 1 / self.scale,
+        cdef Ranks wanted = Ranks(&ranks[0], len(ranks), max(ranks), 1 / self.scale,
                                   <double*>address(out), self.sets.n_sets * self.sets.size)
         with nogil:
             if self.is_whole:

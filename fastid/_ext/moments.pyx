@@ -8,7 +8,7 @@ from libc.string cimport memcpy, memset
 
 from .frame cimport find_origin
 from .job cimport allocate, allocate_zeros, release_since, run, size_job, stopped
-from .kernels cimport PIECE, TILE, ceil_div, prefetch, simd
+from .kernels cimport PIECE, TILE, ceil_div, lower_pair, prefetch, simd
 from .rows cimport is_plain, read_columns, row_address
 
 
@@ -99,11 +99,9 @@ cdef inline int64_t block_size(const Moments* moments) noexcept nogil:
 
 cdef void multiply_bands(void* context, int64_t task, int thread) noexcept nogil:
     cdef Moments* moments = <Moments*>context
-    cdef int64_t part = task % moments.n_parts, high = 0, low = task // moments.n_parts
+    cdef int64_t high, low, part = task % moments.n_parts
     cdef int64_t i, column, n_rows, width = moments.width, stride = width + 8
-    while low > high:
-        high += 1
-        low -= high
+    high, low = lower_pair(task // moments.n_parts)
     cdef double* left = moments.chunks + 2 * thread * CHUNK * stride
     cdef double* right = left if low == high else left + CHUNK * stride
     cdef double* block = moments.blocks + task * block_size(moments)

@@ -13,6 +13,9 @@ cdef enum:
     TIES_CHECKED = 20  # ties matter at small k, where a step in distance is largest
 
 
+cdef double SURELY_FLAT
+
+
 cdef int64_t count_ties(const double* squared, int64_t n) noexcept nogil
 cdef double share_tied(
     const Job* job, const int64_t* counters, int64_t n_queries, int64_t n) noexcept nogil

@@ -7,7 +7,7 @@ from .rows cimport Rows, largest_magnitude
 
 # Logs of distance ratios under the first are always put down to rounding, and those over
 # the second never. Three neighbours of continuous data almost never lie so close.
-cdef double SURELY_FLAT = 2.0 ** -20
+SURELY_FLAT = 2.0 ** -20
 cdef double SURELY_NOT_FLAT = 2.0 ** -10
 
 

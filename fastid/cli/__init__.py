@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from .. import FastidWarning, __version__
 from . import compare, config, demo, info, mle, region, survey
+from .arguments import check_counts
 
 
 def _print_warning(message: object, *_: object, **__: object) -> None:
@@ -30,6 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.simplefilter("always", FastidWarning)
             warnings.showwarning = _print_warning
+            check_counts(options)
             return int(options.run(options) or 0)
     except (ValueError, OSError, MemoryError) as error:
         print("fastid: error:", *str(error).split(), file=sys.stderr)

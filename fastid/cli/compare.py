@@ -9,9 +9,9 @@ from .. import compare
 from ..estimators.catalog import ESTIMATORS
 from ..io import read_distances, rows_table, write_ecsv
 from ..metrics import METRICS
-from ..options import whole_number
 from . import reading
-from .report import check_outputs, describe_rows, progress_bar, report
+from .arguments import add_shared
+from .report import check_outputs, describe_rows, progress_bar, report_each
 
 
 def names(text: str) -> list[str]:
@@ -23,10 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--estimators", type=names, metavar="A,B", help=f"all, or some of {', '.join(ESTIMATORS)}")
     add("--metric", choices=METRICS, default="euclidean", help="precomputed: FILE holds distances")
-    add("--seed", type=int, default=0, help="for whatever is drawn at random (default: 0)")
-    add("--threads", type=int, metavar="N", help="default: all usable cores")
     add("--output", type=Path, metavar="F", help="save the table: .ecsv")
-    add("--overwrite", action="store_true", help="replace an existing output file")
+    add_shared(parser, "seed", "threads", "overwrite")
 
 
 def _read_each(options: Namespace) -> Iterator[tuple[str, Any]]:
@@ -37,7 +35,8 @@ def _read_each(options: Namespace) -> Iterator[tuple[str, Any]]:
             yield name, profiles.samples(name, options.weights)
         return
     of_spectra = options.stokes, options.window, options.exclude, options.smooth, options.normalize
-    if len(options.files) > 1 or any(of_spectra):
+    of_axes = options.axis, options.stokes_axis, options.wavelengths
+    if len(options.files) > 1 or any(of_spectra) or of_axes != (None, None, None):
         raise ValueError("a matrix of distances is one file, and takes no options for spectra")
     matrix, notes = read_distances(options.files[0], options.key)
     for note in notes:
@@ -47,18 +46,17 @@ def _read_each(options: Namespace) -> Iterator[tuple[str, Any]]:
 
 def run(options: Namespace) -> None:
     check_outputs([(options.output, [".ecsv"])], reading.input_files(options), options.overwrite)
-    seed = whole_number("--seed", options.seed, 0)
     fields, lines, rows = {}, [], []
     for name, samples in _read_each(options):
         with progress_bar("estimators") as progress, reading.warnings_about(name):
             found = compare(
-                samples, options.estimators, rng=seed,
+                samples, options.estimators, rng=options.seed,
                 metric=options.metric, n_threads=options.threads, progress=progress,
             )  # fmt: skip
         fields[name] = found.to_dict() | {"estimators": found.lines()}
         rows += [({"stokes": name} if name else {}) | line for line in found.lines()]
         lines += [*([f"Stokes {name}"] if name else []), repr(found), describe_rows(found), ""]
     if options.output:
-        write_ecsv(options.output, rows_table(rows, {"metric": options.metric}))
+        write_ecsv(options.output, rows_table(rows, {"metric": options.metric}), options.overwrite)
         lines += [f"saved      {options.output}", ""]
-    report(next(iter(fields.values())) if len(fields) == 1 else fields, lines[:-1], options.json)
+    report_each(fields, lines[:-1], options.json)

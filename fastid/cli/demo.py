@@ -8,6 +8,7 @@ from typing import Any
 from .. import datasets, mle, mle_curve, regions
 from ..io import check_writable
 from ..regions.results import summarise
+from .arguments import add_shared
 from .report import FIGURE_SUFFIXES, describe, report, save_figure
 
 N_PROFILES = 3000
@@ -16,7 +17,7 @@ NOISE = 1e-4
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--plot", type=Path, metavar="F", help="default: fastid-demo.png")
-    parser.add_argument("--overwrite", action="store_true", help="replace an existing figure")
+    add_shared(parser, "overwrite")
 
 
 def _default_path(overwrite: bool) -> Path:
@@ -46,7 +47,7 @@ def run(options: Namespace) -> None:
     result.plot(region_axes)
     fields["region"] = result.regions[0].to_dict()
     lines += ["", "3 x 3 patches of a synthetic active region:", *summarise(result.regions), ""]
-    save_figure(figure, path)
+    save_figure(figure, path, options.overwrite)
     report(
         {**fields, "plot": str(path)},
         [*lines, f"Saved the curves and maps in {path}"],

@@ -6,7 +6,7 @@ from typing import Any
 from .. import spectra
 from ..spectra import Curves, Spectra
 from . import reading
-from .report import report, save_figure
+from .report import report_each, save_figure
 
 NAMES = ("compare", "add_lines", "components", "add_noise")
 
@@ -78,5 +78,5 @@ def run(options: Namespace, settings: dict[str, Any]) -> None:
         figure, axes = new_figure(len(found), reading.name_files(options))
         for (name, curves), ax in zip(found.items(), axes, strict=True):
             curves.plot(ax).set_title(name and f"Stokes {name}")
-        save_figure(figure, options.plot)
-    report(next(iter(fields.values())) if len(fields) == 1 else fields, lines, options.json)
+        save_figure(figure, options.plot, options.overwrite)
+    report_each(fields, lines, options.json)

@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 
 from .. import mle_curve, spectra
-from ..estimators.mle import AVERAGES
+from ..estimators.mle import MLE_AVERAGES
 from ..estimators.mle_curve import affordable_k
 from ..io import LOCAL_WRITERS, write_local
-from ..options import whole_number
 from ..samples import collected_warnings
 from ..spectra import Assessment, Spectra
 from . import experiments, reading
+from .arguments import add_shared
 from .report import (
     FIGURE_SUFFIXES,
     check_outputs,
     describe,
     describe_rows,
     progress_bar,
-    report,
+    report_each,
     save_figure,
 )
 
@@ -34,16 +34,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     reading.add_arguments(parser)
     add = parser.add_argument
     add("--k", type=int, default=20, help="neighbours (default: 20)")
-    add("--average", choices=AVERAGES, default="inverse", help="eq. 5 (default) or eq. 4")
+    add("--average", choices=MLE_AVERAGES, default="inverse", help="eq. 5 (default) or eq. 4")
     add("--noise", type=float, metavar="X", help="its deviation, if known; by default, measured")
     add("--parameters", type=int, metavar="N", help="can the data constrain a model with so many?")
     add("--sample", type=share_or_count, metavar="S", help="query a share or number of the rows")
-    add("--seed", type=int, default=0, help="for whatever is drawn at random (default: 0)")
-    add("--threads", type=int, metavar="N", help="default: all usable cores")
     add("--plot", type=Path, metavar="F", help="draw the curves against k, and the local values")
     add("--k-max", type=int, metavar="K", help="where the drawn curve ends")
     add("--output", type=Path, metavar="F", help="save the local values: .fits, .npz or .ecsv")
-    add("--overwrite", action="store_true", help="replace existing output files")
+    add_shared(parser, "seed", "threads", "overwrite")
     experiments.add_arguments(parser)
 
 
@@ -52,9 +50,6 @@ def _check_options(options: Namespace) -> None:
     check_outputs(outputs, reading.input_files(options), options.overwrite)
     if options.k_max is not None and options.plot is None:
         raise ValueError("--k-max sets where the drawn curve ends, so it needs --plot")
-    for name, least in {"k": 3, "k_max": 3, "seed": 0, "threads": 1, "parameters": 1}.items():
-        if getattr(options, name) is not None:
-            whole_number("--" + name.replace("_", "-"), getattr(options, name), least)
 
 
 def _draw(
@@ -82,7 +77,7 @@ def _draw(
         warning = "driven by noise" if one.noise_driven else ""
         curve_ax.set_title(": ".join(filter(None, [name and f"Stokes {name}", warning])))
         estimate.plot(local_ax)
-    save_figure(figure, options.plot)
+    save_figure(figure, options.plot, options.overwrite)
 
 
 def _describe(found: Assessment, check: spectra.ModelCheck | None, continuum: float) -> list[str]:
@@ -107,11 +102,11 @@ def _describe(found: Assessment, check: spectra.ModelCheck | None, continuum: fl
     ]
 
 
-def _save(path: Path, found: Mapping[str, Assessment]) -> None:
+def _save(path: Path, found: Mapping[str, Assessment], overwrite: bool) -> None:
     estimates = {name: one.estimate for name, one in found.items()}
     if len(estimates) == 1:
         (estimate,) = estimates.values()
-        write_local(path, estimate.local, estimate.to_dict())
+        write_local(path, estimate.local, estimate.to_dict(), overwrite)
         return
     fields = {
         f"{name.replace('+', '')}_{key}": value
@@ -119,7 +114,7 @@ def _save(path: Path, found: Mapping[str, Assessment]) -> None:
         for key, value in estimate.to_dict().items()
     }
     maps = np.stack([estimate.local for estimate in estimates.values()])
-    write_local(path, maps, {"stokes": ",".join(estimates), **fields})
+    write_local(path, maps, {"stokes": ",".join(estimates), **fields}, overwrite)
 
 
 def run(options: Namespace) -> None:
@@ -141,14 +136,14 @@ def run(options: Namespace) -> None:
         fields[name] = found[name].to_dict()
         if check:
             fields[name] |= {"constrains": check.answer, "reason": check.reason}
-        continuum = profiles.continuum if profiles.stokes and len(name) == 1 else 0
+        continuum = profiles.continuum if profiles.stokes[:1] == "I" and len(name) == 1 else 0
         lines += [
             *([f"Stokes {name}"] if name else []),
             *_describe(found[name], check, continuum),
             "",
         ]
     if options.output:
-        _save(options.output, found)
+        _save(options.output, found, options.overwrite)
     if options.plot:
         _draw(profiles, found, options, settings)
     lines += [
@@ -156,4 +151,4 @@ def run(options: Namespace) -> None:
         f"features   {len(profiles.grid)}",
         *(f"saved      {path}" for path in (options.plot, options.output) if path),
     ]
-    report(next(iter(fields.values())) if len(fields) == 1 else fields, lines, options.json)
+    report_each(fields, lines, options.json)

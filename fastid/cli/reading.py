@@ -1,6 +1,5 @@
 """The options that turn files into profiles."""
 
-import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -89,11 +88,8 @@ def _nonzero_stokes(profiles: Spectra) -> str:
 
 def stokes_groups(options: Namespace, profiles: Spectra) -> list[str]:
     """Single letters, or letters joined by +. One empty name stands for plain rows."""
-    text = _nonzero_stokes(profiles) if options.stokes is None else options.stokes.upper()
-    groups = list(dict.fromkeys(re.findall(r"[^+,](?:\+[^+,])*", text))) or [""]
-    for group in groups:
-        profiles.parts(group)
-    return groups
+    text = _nonzero_stokes(profiles) if options.stokes is None else options.stokes
+    return profiles.groups(text) or [""]
 
 
 @contextmanager

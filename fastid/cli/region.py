@@ -8,6 +8,7 @@ from typing import Any
 from ..io import MAP_SUFFIXES
 from ..regions import Settings, analyze
 from ..regions.results import summarise
+from .arguments import add_shared
 from .report import FIGURE_SUFFIXES, check_outputs, progress_bar, report, save_figure
 
 
@@ -35,7 +36,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--plot", type=Path, metavar="F", help="draw the images and the map, with mask outlines")
     add("--plot-correlations", type=Path, metavar="F", help="draw the partial correlations")
     add("--output", type=Path, metavar="F", help="save the map, masks and table as FITS")
-    add("--overwrite", action="store_true", help="replace existing output files")
     add("--sunspot-mask", type=Path, metavar="F", help="in place of STARA's")
     add("--region-mask", type=Path, metavar="F", help="in place of SMART's; may be a SHARP bitmap")
     add("--pixel-scale", type=float, metavar="X", help="in arcsec, where no header gives it")
@@ -43,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--cutout", type=int, nargs=4, metavar=edges, help="take these pixels as one region")
     add("--radial", action="store_true", default=None, help="the field is radial, as in *.Br.fits")
     add("--aligned", action="store_true", help="ignore differences between the headers")
-    add("--threads", type=int, metavar="N", help="default: all usable cores")
+    add_shared(parser, "threads", "overwrite")
     add_settings(parser)
 
 
@@ -63,12 +63,14 @@ def run(options: Namespace) -> None:
             **given_settings(options),
         )
     if options.output:
-        result.write(options.output, overwrite=options.overwrite)
+        result.save(options.output, overwrite=options.overwrite)
     title = f"{options.continuum.name} and {options.magnetogram.name}"
     if options.plot:
-        save_figure(result.plot(title=title), options.plot)
+        save_figure(result.plot(title=title), options.plot, options.overwrite)
     if options.plot_correlations:
-        save_figure(result.plot_correlations(title=title), options.plot_correlations)
+        save_figure(
+            result.plot_correlations(title=title), options.plot_correlations, options.overwrite
+        )
     size, assumed = result.settings.size, " (assumed)" * result.pixel_scale_assumed
     lines = [
         f"{size} x {size} patches at {result.pixel_scale:.3g} arcsec a pixel{assumed}, "

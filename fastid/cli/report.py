@@ -23,9 +23,13 @@ def check_outputs(
 ) -> None:
     """Each output that is asked for comes with the suffixes that it may have."""
     files = [split_key(path)[0] for path in inputs if path]
+    taken = set()
     for path, suffixes in outputs:
         if path is None:
             continue
+        if path.resolve() in taken:
+            raise ValueError(f"cannot write two outputs to {path}; give each its own name")
+        taken.add(path.resolve())
         if path.exists() and any(file.exists() and path.samefile(file) for file in files):
             raise ValueError(f"cannot write {path}: it is an input")
         check_writable(path, suffixes, overwrite)
@@ -33,6 +37,11 @@ def check_outputs(
 
 def report(fields: Mapping[str, Any], lines: list[str], as_json: bool) -> None:
     print(json.dumps(fields) if as_json else "\n".join(lines))
+
+
+def report_each(fields: Mapping[str, Any], lines: list[str], as_json: bool) -> None:
+    """`fields` are by Stokes parameter. Those of a lone one go at the top."""
+    report(next(iter(fields.values())) if len(fields) == 1 else fields, lines, as_json)
 
 
 def describe(estimate: MLEEstimate, with_bound: bool = True) -> str:
@@ -64,5 +73,5 @@ def progress_bar(label: str) -> Iterator[Progress]:
         yield lambda done: bar.update(done - bar.n)
 
 
-def save_figure(figure: Any, path: Path) -> None:
-    write_atomically(path, figure.savefig)
+def save_figure(figure: Any, path: Path, overwrite: bool) -> None:
+    write_atomically(path, figure.savefig, overwrite)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..regions import Survey, survey
+from .arguments import add_shared
 from .region import add_settings, given_settings
 from .report import progress_bar, report
 
@@ -19,8 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--output", type=Path, metavar="DIR", required=True, help="a second run resumes in it")
     add("--scheduler", metavar="ADDRESS", help="run on this dask.distributed cluster")
     add("--no-figures", action="store_true", help="write only the tables")
-    add("--overwrite", action="store_true", help="replace files in DIR that no survey wrote")
-    add("--threads", type=int, metavar="N", help="without a scheduler; default: all usable cores")
+    add_shared(parser, "threads", "overwrite")
     add_settings(parser)
 
 
@@ -66,7 +66,7 @@ def run(options: Namespace) -> int:
         print(f"fastid: error: row {failure.row}: {failure.error}", file=sys.stderr)
     lines = [
         *(_describe(result) if result.n_regions else []),
-        f"{result.n_analysed} rows analysed, {result.n_reused} reused, "
+        f"{result.n_analyzed} rows analysed, {result.n_reused} reused, "
         f"{len(result.failures)} failed; saved in {options.output}",
     ]
     report(result.to_dict(), lines, options.json)

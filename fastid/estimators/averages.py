@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..options import one_of
-from .sets import Array
+from .result import Array
 
 AVERAGES = ("direct", "median")
 

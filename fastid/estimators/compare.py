@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..io import rows_table
 from ..options import Progress, Seed, one_of, share_of_progress, thread_count
 from ..samples import collected_warnings
 from .catalog import ESTIMATORS
@@ -44,8 +45,6 @@ class Comparison(Estimate):
         ]
 
     def to_table(self) -> "Table":
-        from ..io import rows_table
-
         return rows_table(self.lines(), self.to_dict())
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -89,8 +88,8 @@ def _choose(estimators: Any, rows: Neighborhoods) -> dict[str, dict[str, Any]]:
 
 def _depth(name: str, options: Mapping[str, Any]) -> int:
     """A guess that is too low costs only a second search."""
-    ranks = [options.get(key) for key in ("k", "k2", "n2")]
-    asked = [rank + 1 for rank in ranks if isinstance(rank, int)]
+    factors = {"k": 1, "k1": 2, "k2": 1}
+    asked = [n * options[key] + 1 for key, n in factors.items() if type(options.get(key)) is int]
     return max(asked, default=ESTIMATORS[name].depth)
 
 

@@ -18,6 +18,7 @@ def correlation_dimension(
     k1: int = 10,
     k2: int = 20,
     *,
+    neighbors: Any = None,
     metric: str = "euclidean",
     axis: int = -1,
     n_threads: int | None = None,
@@ -26,8 +27,8 @@ def correlation_dimension(
     """The power with which the number of pairs nearer than r grows, between two radii.
 
     The radii are the median distances to the k1-th and k2-th neighbours. `details` has the
-    "radii" and the ordered "pairs" strictly within each. X and the last four parameters are as
-    in `mle`, but a done search alone will not do.
+    "radii" and the ordered "pairs" strictly within each. X and the last five parameters are as
+    in `tle`.
 
     References
     ----------
@@ -35,7 +36,7 @@ def correlation_dimension(
     """
     k1 = whole_number("k1", k1, 1)
     k2 = whole_number("k2", k2, k1 + 1)
-    sets = find_sets(X, metric, axis, n_threads, progress)
+    sets = find_sets(X, metric, axis, n_threads, progress, neighbors)
     sets.require_size(k2 + 1, f"k2={k2}")
 
     def fit(some: Sets) -> Fit:

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..io import read_arrays
 from ..options import Progress, Seed, generator, whole_number
 from .mind import FAILURE, mind_dimensions
-from .result import Curve, DimensionEstimate
-from .sets import Array, Fit, Sets, find_sets
+from .result import Array, Curve, DimensionEstimate
+from .sets import Fit, Sets, find_sets
 
 TABLE = Path(__file__).with_name("danco_table.npz")  # made by benchmarks/danco_table.py
 TABLE_K = 10
@@ -44,8 +45,6 @@ class Calibration:
 
 @cache
 def _read_table() -> list[NDArray[Any]]:
-    from ..io import read_arrays
-
     return read_arrays(TABLE, ["sizes", "statistics"])
 
 
@@ -127,9 +126,10 @@ def danco(
     k: int = 10,
     *,
     max_dimension: int | None = None,
-    whole: bool = False,
+    integer: bool = False,
     calibration: Calibration | None = None,
     rng: Seed = None,
+    neighbors: Any = None,
     metric: str = "euclidean",
     axis: int = -1,
     n_threads: int | None = None,
@@ -139,15 +139,14 @@ def danco(
 
     The comparison removes most of the bias that other estimators have in high dimensions, and
     costs a search for each ball. The `curve` is the divergence from each. `details` has the
-    "calibration" and the data's "statistics". X and the last four parameters are as in `mle`,
-    but a done search alone will not do.
+    "calibration" and the data's "statistics". X and the last five parameters are as in `tle`.
 
     Parameters
     ----------
     max_dimension : int, optional
         The last ball. By default they stop at the number of columns, or once they are
         clearly of higher dimension than the data.
-    whole : bool
+    integer : bool
         Give the best ball, and do not interpolate.
     calibration : Calibration, optional
         From an earlier result or `Calibration.tabulated`. Missing balls are drawn with `rng`.
@@ -157,7 +156,7 @@ def danco(
     Ceruti, Bassis, Rozza, Lombardi, Casiraghi and Campadelli (2014), Pattern Recognition 47, 2569.
     """
     k, draws = whole_number("k", k, 2), generator(rng)
-    sets = find_sets(X, metric, axis, n_threads, progress)
+    sets = find_sets(X, metric, axis, n_threads, progress, neighbors)
     sets.require_size(k + 2, f"k={k}")
     n, most = sets.size, sets.rows.most_dimensions
     if max_dimension is not None:
@@ -167,6 +166,7 @@ def danco(
             f"the calibration is for k={calibration.k} and {calibration.n_samples:,} rows, not "
             f"k={k} and {n:,} distinct rows; leave it out"
         )
+    n_threads = sets.n_threads or None
     balls = list(calibration.statistics) if calibration else []
 
     def fit(some: Sets) -> Fit:
@@ -177,12 +177,10 @@ def danco(
         enough = np.inf if max_dimension else 1.3 * data[defined, 0].max() + 2
         while len(balls) < min(most, MOST_BALLS) and not (balls and balls[-1][0] > enough):
             ball = draw_ball(n, len(balls) + 1, draws)
-            balls.append(
-                measure_balls(find_sets(ball, "euclidean", -1, some.n_threads or None), k)[0]
-            )
+            balls.append(measure_balls(find_sets(ball, "euclidean", -1, n_threads), k)[0])
         divergences = _divergences(data, np.array(balls)[: int(min(most, len(balls)))], k)
         best = divergences.argmin(axis=1)
-        dimension = best + 1 if whole else _refine(divergences, best)
+        dimension = best + 1 if integer else _refine(divergences, best)
         return Fit(
             dimension if defined.all() else np.where(defined, dimension, np.nan),
             curve=Curve(

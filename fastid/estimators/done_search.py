@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._ext.measures import repeat_rule
 from ..neighbors import Neighbors
 from ..samples import Samples, as_samples
 
@@ -64,20 +65,20 @@ def _zero_rounding(
 
     As for a matrix (_ext/matrix.pyx), two rows are one if their other distances show no gap.
     """
-    rows = np.arange(len(table))
+    rows, rule = np.arange(len(table)), repeat_rule(is_single)
     if (
         np.mean(indices[:, 0] == rows) > 0.5
         and np.sum(table[:, :1] <= table[:, 1:2] / 20) > len(rows) / 2
     ):
         table = np.where(indices == rows[:, None], 0, table)
-    tiny = table[:, -1] * (2.0**-7 if is_single else 2.0**-14)
+    tiny = table[:, -1] * rule["nearly_zero"]
     tiny[table[:, table.shape[1] // 2] <= tiny] = -1
     suspects = np.flatnonzero(table[:, 0] <= tiny)
     last = np.sum(table[suspects] <= tiny[suspects, None], axis=1) - 1
     gaps, partners = table[suspects, last][:, None], indices[suspects, last]
     with np.errstate(all="ignore"):
         ours, theirs = table[suspects] / gaps, table[partners.clip(0, len(table) - 1)] / gaps
-        slack = 16 + ours**2 * (2.0**-20 if is_single else 2.0**-40)
+        slack = rule["slack"] + ours**2 * rule["rounding"]
         rounded = (np.abs(ours**2 - theirs**2) <= slack).all(axis=1)
     if rounded.any():
         table = table.copy()

@@ -11,8 +11,8 @@ from .._ext.measures import set_shape
 from ..options import Progress, Seed, generator, one_of, whole_number
 from .averages import averager
 from .neighborhoods import Neighborhoods
-from .result import DimensionEstimate
-from .sets import Array, Fit, Sets, find_sets
+from .result import Array, DimensionEstimate
+from .sets import Fit, Sets, find_sets
 
 STATISTICS = {"a": "volumes", "b": "projections"}
 MOST_SIMPLICES = 5000
@@ -78,6 +78,7 @@ def ess(
     d: int = 1,
     average: str = "direct",
     rng: Seed = None,
+    neighbors: Any = None,
     metric: str = "euclidean",
     axis: int = -1,
     n_threads: int | None = None,
@@ -86,7 +87,7 @@ def ess(
     """The dimension of X from the angles between each row's k neighbours, seen from their mean.
 
     It stays nearly unbiased in high dimensions, and counts curvature and noise as dimensions.
-    `details` has each row's "skewness". X and the last four parameters are as in `mle`.
+    `details` has each row's "skewness". X and the last five parameters are as in `tle`.
 
     Parameters
     ----------
@@ -103,7 +104,7 @@ def ess(
     Intelligence 37, 196.
     """
     k, combine = whole_number("k", k, 2), averager(average)
-    sets = find_sets(X, metric, axis, n_threads, progress)
+    sets = find_sets(X, metric, axis, n_threads, progress, neighbors)
     sets.require_size(k + 1, f"k={k}")
     simplices = choose_simplices(k, version, d, rng)
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._ext.measures import inseparable
-from ..options import real_number
-from .result import Curve, DimensionEstimate
-from .sets import Array, Fit, ManySets, Sets, find_sets
+from ..options import Progress, real_number
+from .result import Array, Curve, DimensionEstimate
+from .sets import Fit, ManySets, Sets, find_sets
 from .spectrum import whitened
 
 PREFERRED = 0.9  # of the largest margin at which some points are inseparable
@@ -48,7 +48,7 @@ def _fit(sets: Sets, least_share: float, on_sphere: bool, alphas: Array) -> Fit:
     if on_sphere:
         lengths = np.linalg.norm(coordinates, axis=1, keepdims=True)
         coordinates /= np.where(lengths > 0, lengths, 1)
-    chances = inseparable(coordinates, alphas, sets.n_threads) / (n - 1)
+    chances = inseparable(coordinates, alphas, sets.n_threads, sets.progress) / (n - 1)
     means = chances.mean(axis=1)
     dimension, chosen = _choose(means[None], alphas)
     return Fit(
@@ -67,6 +67,7 @@ def fisher_separability(
     alphas: ArrayLike | None = None,
     axis: int = -1,
     n_threads: int | None = None,
+    progress: Progress = None,
 ) -> DimensionEstimate:
     """The dimension of the sphere whose points are as separable as those of X, once whitened.
 
@@ -93,7 +94,7 @@ def fisher_separability(
     margins = np.arange(0.6, 1, 0.02) if alphas is None else np.array(alphas, float).ravel()
     if not (margins.size and ((margins > 0) & (margins < 1)).all()):
         raise ValueError(f"alphas must be one or more numbers between 0 and 1, not {alphas!r}")
-    sets = find_sets(X, "euclidean", axis, n_threads)
+    sets = find_sets(X, "euclidean", axis, n_threads, progress)
     sets.rows.require_coordinates("whitening")
     sets.require_size(3, "fisher_separability")
     return sets.estimate(

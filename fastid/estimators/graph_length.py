@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 UNSTEADY = 0.05  # of the relative error: below it, a long tail such as a Gaussian's does no harm
 MOST_REPLICATES = 10**7
+NO_GROWTH = (
+    "edges do not shorten as the sample grows, so no dimension fits: the neighbours are tied, an "
+    "outlier dominates, or the subsamples are too few or too small"
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -61,6 +65,11 @@ class GraphLengthEstimate(Estimate):
 
 def check_gamma(gamma: float) -> float:
     return real_number("gamma", gamma, above=0, most=HIGHEST_GAMMA)
+
+
+def fewest_rows(k: int, sizes: ArrayLike | None) -> int:
+    """For two sizes of subsample, each with k edges from every point."""
+    return 2 * k + 2 if sizes is None else k + 2
 
 
 def choose_sizes(sizes: ArrayLike | None, n: int, k: int) -> NDArray[np.int64]:
@@ -128,7 +137,7 @@ def graph_length(
     elif block > 1:
         raise ValueError("blocks have no exact mean and must be drawn; give replicates too")
     rows = find_neighborhoods(X, axis, threads, metric)
-    rows.require_rows(2 * k + 2 if sizes is None else k + 2, f"k={k}")
+    rows.require_rows(fewest_rows(k, sizes), f"k={k}")
     if 4 * block > rows.n_samples:
         raise ValueError(f"block={block} leaves under 4 blocks of the {rows.n_samples:,} rows")
     sizes = choose_sizes(sizes, rows.n_samples, k)
@@ -137,10 +146,7 @@ def graph_length(
     source = rows.source(depth, method, rng=rng, random=drawn, with_rows=drawn)
     lengths, found = source.graph_length(k, gamma, sizes, replicates or 0, block, threads, progress)
     if found["dimension"] >= HIGHEST_DIMENSION:
-        raise ValueError(
-            "edges do not shorten as the sample grows, so no dimension fits: the neighbours are "
-            "tied, an outlier dominates, or the subsamples are too few or too small"
-        )
+        raise ValueError(NO_GROWTH)
     unsteady = max(found["stderr"] / found["dimension"], found["largest_share"] / 2) > UNSTEADY
     rows.warn(found["tied_share"], largest_share=found["largest_share"] * unsteady)
     return GraphLengthEstimate(

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._ext.estimates import ESTIMATORS, search_depth
+from .._ext.estimates import HIGHEST_DIMENSION, LOCAL_ESTIMATORS, search_depth
+from ..io import local_table
 from ..options import Progress, one_of, real_number, thread_count, whole_number
-from .graph_length import check_gamma, choose_sizes
+from .graph_length import check_gamma, choose_sizes, fewest_rows
 from .neighborhoods import find_neighborhoods
 from .result import Estimate
 
@@ -37,8 +38,6 @@ class LocalEstimate(Estimate):
 
     def to_table(self) -> "Table":
         """A line for each row: its place in the input, and its values."""
-        from ..io import local_table
-
         table = local_table(self.local, self.to_dict())
         table["continuous"] = self.continuous.ravel()
         if self.depth is not None:
@@ -109,10 +108,10 @@ def local_dimension(
         As in `knn`.
     """
     one_of("edges", edges, EDGES)
-    one_of("estimator", estimator, ESTIMATORS)
+    one_of("estimator", estimator, LOCAL_ESTIMATORS)
     is_graph, closed = estimator == "graph_length", edges == "closed" or estimator == "pca"
     k = whole_number("k", (5 if is_graph else 20) if k is None else k, 1 if is_graph else 3)
-    least = 2 * k + 2 if is_graph and sizes is None else k + 1
+    least = fewest_rows(k, sizes) if is_graph else k + 1
     neighborhood = whole_number(
         "neighborhood", neighborhood, 2 if estimator == "pca" else least if closed else 1
     )
@@ -135,6 +134,8 @@ def local_dimension(
     local, continuous, tied_share = source.local(
         estimator, neighborhood, closed, votes, k, gamma, sizes, variance, threads, progress
     )
+    if np.nanmin(continuous) >= HIGHEST_DIMENSION and estimator != "pca":
+        raise ValueError("the neighbours are tied in every neighbourhood; raise k and neighborhood")
     depths = source.depths(threads) if debias else None
     averaged = rows.of_distinct(local)
     if depths is not None:

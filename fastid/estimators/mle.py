@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..io import local_table
 from ..options import Progress, Seed, one_of, thread_count, whole_number
 from .neighborhoods import Neighborhoods, find_neighborhoods
 from .result import Estimate
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from astropy.table import Table
     from matplotlib.axes import Axes
 
-AVERAGES = ("inverse", "direct")
+MLE_AVERAGES = ("inverse", "direct")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -33,8 +34,6 @@ class MLEEstimate(Estimate):
 
     def to_table(self) -> "Table":
         """A line for each row: its place in the input, and its local dimension."""
-        from ..io import local_table
-
         return local_table(self.local, self.to_dict())
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -97,7 +96,7 @@ def mle(
     data", eqs. 3 to 5, after Levina and Bickel (2005).
     """
     k, threads = whole_number("k", k, 3 if unbiased else 2), thread_count(n_threads)
-    one_of("average", average, AVERAGES)
+    one_of("average", average, MLE_AVERAGES)
     rows = find_neighborhoods(X, axis, threads, metric)
     n_queries = rows.count_queries(sample)
     source = rows.source(k, method, n_queries, rng)

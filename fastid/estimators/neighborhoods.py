@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._ext.bindings import METHODS, Points
+from .._ext.bindings import METHODS, Points, require_memory
 from .._ext.estimates import Source
 from ..metrics import METRICS, matrix_points, unit_rows
 from ..options import Progress, Seed, one_of
@@ -80,7 +80,10 @@ class Neighborhoods:
 
     def require_samples(self, purpose: str) -> Points:
         if self.points is None:
-            raise ValueError(f"{purpose} needs the samples themselves, not only a search of them")
+            raise ValueError(
+                f"{purpose} needs the samples themselves, not only a search of them; pass the "
+                "samples, and any search as neighbors"
+            )
         return self.points
 
     def require_coordinates(self, purpose: str) -> Points:
@@ -177,6 +180,7 @@ class Neighborhoods:
 
     def coordinates(self) -> NDArray[np.float64]:
         """A copy of the distinct rows."""
+        require_memory(8.0 * self.samples.array.size)
         rows = self.samples.array.reshape(-1, self.samples.n_columns)
         return np.array(self.of_distinct(rows), np.float64, order="C")
 
@@ -226,7 +230,7 @@ def find_neighborhoods(
 
 
 def distinct_rows(rows: NDArray[Any]) -> NDArray[np.int32]:
-    """The numbers of the rows that an estimator would use."""
-    found = find_neighborhoods(rows, -1, 0)
+    """The numbers of the rows that an estimator would use. One thread is enough."""
+    found = find_neighborhoods(rows, -1, 1)
     found.require_rows(2, "this")
     return found.require_samples("this").distinct_rows()

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..options import Seed, generator, one_of, real_number, whole_number
-from .sets import Array, Fit, Sets
+from .result import Array
+from .sets import Fit, Sets
 from .variance_rules import Variances, count_leading, without_rounding
 
 # The values that a Tracy-Widom variable (real case) passes with each chance.
@@ -27,8 +28,8 @@ def _aspect(variances: Variances) -> tuple[float, float]:
 
 
 @lru_cache(64)
-def _noise_median(aspect: float) -> float:
-    """Of the Marchenko-Pastur law, whose density is smooth in the angle used here."""
+def noise_median(aspect: float) -> float:
+    """Of the variances of unit noise, by the Marchenko-Pastur law: it is smooth in this angle."""
     edges = np.linspace(0, 0.9 * pi, 20_001)
     middles = (edges[1:] + edges[:-1]) / 2
     density = np.sin(middles) ** 2 / (1 + aspect + 2 * sqrt(aspect) * np.cos(middles))
@@ -54,7 +55,7 @@ def _noise(variances: Variances, noise_variance: float | None) -> tuple[Array, d
     shares, (aspect, stretch) = _significant(variances), _aspect(variances)
     last = np.count_nonzero(shares, axis=1, keepdims=True) - 1
     median = np.take_along_axis(shares, np.hstack([last // 2, (last + 1) // 2]), 1).mean(axis=1)
-    noise = median / (_noise_median(aspect) * stretch)
+    noise = median / (noise_median(aspect) * stretch)
     return noise, {"noise_variance": noise[0] * variances.total[0]}
 
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from .._ext.bindings import require_memory
 from ..options import Progress, one_of, real_number, whole_number
 from .averages import AVERAGES, averager
 from .neighborhoods import Neighborhoods
-from .result import DimensionEstimate
-from .sets import FLAT, Array, Fit, Sets, find_sets
+from .result import Array, DimensionEstimate
+from .sets import FLAT, Fit, Sets, find_sets
 
 # The density of a true distance, given the measured one and the noise's deviation.
 Density = Callable[[Array, float, float], Array]
@@ -127,6 +128,7 @@ def noisy_mle(
     one_of("average", average, ("inverse", *AVERAGES))
     sets = find_sets(X, metric, axis, n_threads, progress)
     sets.require_size(k + 1, f"k={k}")
+    require_memory(8.0 * sets.size * k * (6 if noise else 3))
 
     def fit(some: Sets) -> Fit:
         means = _mean_logs(some.distances(range(1, k + 1)), noise, density)

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..options import one_of
+from ..options import Seed, one_of
+from ..samples import warn
 from . import noise_rules, variance_rules
 from .result import Curve, DimensionEstimate
 from .sets import Fit, Sets, find_sets
@@ -28,6 +29,7 @@ RULES: dict[str, Callable[..., Fit]] = {
     "parallel": noise_rules.parallel,
     "sc_rmt": noise_rules.sc_rmt,
 }
+RANDOM_RULES = "parallel", "sc_rmt"
 FAILURE = "no variances lie where noise would put them, so no bulk can be fitted; use another rule"
 
 
@@ -58,19 +60,22 @@ def pca_rank(
     rule: str = "fukunaga_olsen",
     *,
     center: bool = True,
+    rng: Seed = None,
     axis: int = -1,
     n_threads: int | None = None,
     **options: Any,
 ) -> DimensionEstimate:
     """The number of principal components of X that a rule keeps.
 
-    docs/estimators.md lists the rules and their `options`. The `curve` is the variances, and
-    `details` has the "gaps" between them. Rows that are masked, not finite or repeated are
-    left out, with one FastidWarning.
+    docs/estimators.md lists the rules and their `options`; two of them draw with `rng`. The `curve`
+    is the variances, and `details` has the "gaps" between them. Rows that are masked, not finite
+    or repeated are left out, with one FastidWarning.
     """
     one_of("rule", rule, list(RULES))
     sets = find_sets(X, "euclidean", axis, n_threads)
     sets.require_size(2, "PCA")
+    if rule in RANDOM_RULES:
+        options["rng"] = rng
 
     def fit(some: Sets) -> Fit:
         shares, squares = some.shares(bool(center))
@@ -80,4 +85,10 @@ def pca_rank(
         )  # fmt: skip
         return apply_rule(variances, rule, options)
 
-    return sets.estimate(rule, fit, FAILURE)
+    found = sets.estimate("pca_rank", fit, FAILURE)
+    if found.dimension == 0:
+        warn(
+            f"by the rule {rule!r} no component stands out from the others, so the rank is 0; if "
+            "the samples are not pure noise, give noise_variance or use another rule"
+        )
+    return found

@@ -31,25 +31,25 @@ def _choose_sizes(sizes: ArrayLike | None, n: int) -> list[int]:
 
 def persistence(
     X: Any,
-    alpha: ArrayLike = 1.0,
+    gamma: ArrayLike = 1.0,
     *,
     sizes: ArrayLike | None = None,
     replicates: int = 10,
     rng: Seed = None,
+    neighbors: Any = None,
     metric: Any = "euclidean",
     axis: int = -1,
     n_threads: int | None = None,
     progress: Progress = None,
 ) -> DimensionEstimate:
-    """The dimension d of X from spanning trees, whose weight grows as size^(1 - alpha / d).
+    """The dimension d of X from spanning trees, whose weight grows as size^(1 - gamma / d).
 
-    The trees are exact. The result has the `curve` of the first alpha, and in `details` the
-    "log_weights" of all. X and the last three parameters are as in `mle`, but a done search
-    alone will not do.
+    The trees are exact. The result has the `curve` of the first gamma, and in `details` the
+    "log_weights" of all. X, `neighbors` and the last three parameters are as in `tle`.
 
     Parameters
     ----------
-    alpha : float or list of float
+    gamma : float or list of float
         The power of the edges in a tree's weight. A list gives an array of dimensions.
     sizes : list of int or float, optional
         Of the subsamples: counts, or shares of the rows. By default, ten from half to all.
@@ -62,13 +62,15 @@ def persistence(
     ----------
     Schweinhart (2020), Advances in Mathematics 372, 107291.
     """
-    given = np.atleast_1d(alpha).tolist() or [alpha]
-    powers = np.array([real_number("alpha", power, above=0) for power in given])
+    given = np.atleast_1d(gamma).tolist() or [gamma]
+    powers = np.array([real_number("gamma", power, above=0) for power in given])
     replicates = whole_number("replicates", replicates, 1)
     if metric not in METRICS and not isinstance(X, Sets):
+        if neighbors is not None:
+            raise ValueError(f"neighbors cannot serve the metric {metric!r}; leave it out")
         samples = as_samples(X, axis)
         X = of_points(scipy_points(samples, metric, thread_count(n_threads)), samples)
-    sets = find_sets(X, metric, axis, n_threads, progress)
+    sets = find_sets(X, metric, axis, n_threads, progress, neighbors)
     sets.require_size(3, "persistence")
     sets.rows.require_samples("a spanning tree")
     n, counts, draws = sets.size, _choose_sizes(sizes, sets.size), generator(rng)
@@ -82,11 +84,13 @@ def persistence(
     centred = log_sizes - log_sizes.mean()
 
     def fit(some: Sets) -> Fit:
-        logs = some.searched(min(LISTED, n - 1)).tree_lengths(bits, powers)
+        logs = some.searched(
+            min(LISTED, some.rows.most_neighbors if neighbors else n - 1)
+        ).tree_lengths(bits, powers)
         slopes = np.einsum("ijk,j", logs - logs[:, :1], centred) / np.sum(centred**2)
         dimensions = np.where(1 - slopes > 1e-6, powers / (1 - slopes), np.nan)
         return Fit(
-            dimensions if np.ndim(alpha) else dimensions[:, 0],
+            dimensions if np.ndim(gamma) else dimensions[:, 0],
             curve=Curve("log_size", log_sizes, "log_weight", logs[0, :, 0]),
             details={"log_weights": logs[0]},
         )

@@ -8,31 +8,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._ext.estimates import HIGHEST_DIMENSION
 from ..options import Progress, one_of, share_of_progress, thread_count, whole_number
 from ..samples import warn
 from .catalog import ESTIMATORS
-from .graph_length import check_gamma, choose_sizes
+from .graph_length import NO_GROWTH, check_gamma, choose_sizes, fewest_rows
 from .neighborhoods import Neighborhoods, find_neighborhoods
 from .noisy_mle import noisy_mle
 from .pca_rank import pca_rank
-from .result import DimensionEstimate
-from .sets import Array, Fit, ManySets, Sets
+from .result import Array, DimensionEstimate
+from .sets import Fit, ManySets, Sets, WholeSet
 
 ROWS_AT_ONCE = 4096
+USUAL_NEIGHBORS = 100
 
 
 def graph_length_within(
-    sets: Sets, k: int = 5, gamma: float = 1, sizes: ArrayLike | None = None, whole: bool = False
+    sets: Sets, k: int = 5, gamma: float = 1, sizes: ArrayLike | None = None, integer: bool = False
 ) -> DimensionEstimate:
     k, gamma = whole_number("k", k, 1), check_gamma(gamma)
-    sets.require_size(2 * k + 2 if sizes is None else k + 2, f"k={k}")
+    sets.require_size(fewest_rows(k, sizes), f"k={k}")
     counts = choose_sizes(sizes, sets.size, k)
 
     def fit(some: Any) -> Fit:
         rounded, continuous = some.measurer.graph_dimensions(k, gamma, counts)
-        return Fit(rounded.astype(np.int64) if whole else continuous)
+        if integer:
+            return Fit(rounded.astype(np.int64))
+        return Fit(np.where(continuous < HIGHEST_DIMENSION, continuous, np.nan))
 
-    return sets.estimate("graph_length", fit, "")
+    return sets.estimate("graph_length", fit, NO_GROWTH)
+
+
+def _mle_within(
+    sets: Sets, k: int = 20, average: str = "inverse", unbiased: bool = True
+) -> DimensionEstimate:
+    return noisy_mle(sets, k, average=average, unbiased=unbiased)
 
 
 def _pca_within(sets: Sets, variance: float = 0.97) -> DimensionEstimate:
@@ -41,7 +51,7 @@ def _pca_within(sets: Sets, variance: float = 0.97) -> DimensionEstimate:
 
 # These have a faster path of their own for a whole set.
 WITHIN: dict[str, Callable[..., DimensionEstimate]] = {
-    "mle": noisy_mle,
+    "mle": _mle_within,
     "graph_length": graph_length_within,
     "pca_dimension": _pca_within,
 }
@@ -58,8 +68,8 @@ def row_lists(rows: Neighborhoods, k: int) -> NDArray[Any]:
     return rows.of_distinct(lists)[rows.places]
 
 
-def smoothed(local: NDArray[Any], lists: NDArray[Any]) -> Array:
-    """The mean over each row and its neighbours, of those that have a value."""
+def smoothed(rows: Neighborhoods, local: NDArray[Any], lists: NDArray[Any]) -> Array:
+    """The mean over each valid row and its neighbours, of those that have a value."""
     values = local.reshape(len(lists), -1)
     defined = ~np.isnan(values)
 
@@ -70,7 +80,9 @@ def smoothed(local: NDArray[Any], lists: NDArray[Any]) -> Array:
 
     with np.errstate(invalid="ignore"):
         counts = lists.shape[1] + 1 if defined.all() else totals(defined)
-        return (totals(np.where(defined, values, 0)) / counts).reshape(local.shape)
+        means = totals(np.where(defined, values, 0)) / counts
+    means[rows.places < 0] = np.nan
+    return means.reshape(local.shape)
 
 
 def warn_of_gaps(found: DimensionEstimate) -> None:
@@ -95,7 +107,7 @@ def estimate_around(
     lists = rows.search.indices[order, :k]
     found = estimate(ManySets(rows, n_threads, share_of_progress(progress, 0.3, 1), lists))
     assert found.local is not None
-    rows.warn()
+    rows.warn(WholeSet(rows, n_threads, None).measure_ties())
     warn_of_gaps(found)
     local = np.empty_like(found.local, shape=(rows.samples.n_rows, *found.local.shape[1:]))
     local[order] = found.local
@@ -105,7 +117,7 @@ def estimate_around(
 def pointwise(
     X: Any,
     estimator: str,
-    neighborhood: int = 100,
+    n_neighbors: int = USUAL_NEIGHBORS,
     *,
     smooth: bool = False,
     metric: str = "euclidean",
@@ -123,21 +135,20 @@ def pointwise(
     ----------
     estimator : str
         The name of a function, such as "two_nn", which takes the other `options`.
-    neighborhood : int
+    n_neighbors : int
         The neighbours in each estimate. The row itself is not among them.
     smooth : bool
         Average each row's value with those of its neighbours.
     """
     one_of("estimator", estimator, list(ESTIMATORS))
-    k, threads = whole_number("neighborhood", neighborhood, 2), thread_count(n_threads)
-    if estimator in ("mom", "ess"):  # whose own default is no fewer than the default neighbourhood
-        options = {"k": min(ESTIMATORS[estimator].depth, k - 1)} | options
+    k, threads = whole_number("n_neighbors", n_neighbors, 2), thread_count(n_threads)
+    if (own := ESTIMATORS[estimator].depth) >= USUAL_NEIGHBORS:  # too many to find within the set
+        options = {"k": min(own, k - 1)} | options
     estimate = partial(WITHIN.get(estimator, ESTIMATORS[estimator].function), **options)
     rows = find_neighborhoods(X, axis, threads, metric)
     found, rows = estimate_around(rows, estimate, k, threads, progress)
     local = found.local
     assert local is not None
     if smooth:
-        local = smoothed(local, row_lists(rows, k))
-        local[(rows.places < 0).reshape(rows.samples.shape)] = np.nan
+        local = smoothed(rows, local, row_lists(rows, k))
     return replace(found, estimator=estimator, local=local)

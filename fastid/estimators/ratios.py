@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .sets import FLAT, Array
+from .result import Array
+from .sets import FLAT
 
 TIED = 2.0**-40  # a smaller logarithm comes from rounding
 LEFT_OUT = 1e100  # a logarithm that adds nothing to any sum but the plain one

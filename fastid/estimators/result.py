@@ -7,9 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..io import local_table, rows_table
+
 if TYPE_CHECKING:
     from astropy.table import Table
     from matplotlib.axes import Axes
+
+Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -55,8 +59,6 @@ class DimensionEstimate(Estimate):
     def to_table(self) -> "Table":
         """The local values or the curve; with neither, one line of the fields."""
         from astropy.table import Table
-
-        from ..io import local_table, rows_table
 
         if self.local is not None:
             return local_table(self.local, self.to_dict())

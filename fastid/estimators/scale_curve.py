@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from ..options import Progress, Seed, generator, one_of, share_of_progress, whole_number
 from .gride import fit_gride
-from .result import Estimate
-from .sets import Array, ManySets, Sets, WholeSet, find_sets
+from .result import Array, Estimate
+from .sets import ManySets, Sets, WholeSet, find_sets
 from .two_nn import fit_ratios
 
 if TYPE_CHECKING:

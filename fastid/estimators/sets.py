@@ -12,18 +12,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._ext.measures import Measurer
+from .._ext import measures
+from .._ext.measures import TIED_AMONG, Measurer
 from ..options import Progress, share_of_progress, thread_count
 from ..samples import warn
 from .neighborhoods import Neighborhoods, find_neighborhoods
-from .result import Curve, DimensionEstimate
+from .result import Array, Curve, DimensionEstimate
 from .spectrum import treated_shares, whole_shares
-
-Array = NDArray[np.float64]
 
 POINTS_AT_ONCE = 50_000  # of many sets, so that a fit's arrays stay in cache
 # Logarithms of distance ratios under this are put down to rounding: the neighbours are tied.
-FLAT = 2.0**-20
+FLAT = measures.FLAT
 TIED_NEIGHBORS = "every row's neighbours are tied at one distance; raise k"
 
 
@@ -133,9 +132,14 @@ class WholeSet(Sets):
 
     def distances(self, ranks: Sequence[int]) -> Array:
         measurer = self.measurer(max(ranks))
-        found = measurer.distances(np.array(ranks, np.int64), max(ranks))
+        found = measurer.distances(np.array(ranks, np.int64))
         self.tied_share = measurer.tied_share
         return self.rows.of_distinct(found, -1)
+
+    def measure_ties(self) -> float:
+        """From a search that has been done, for a method that does not count them as it goes."""
+        self.distances([min(TIED_AMONG, self.rows.most_neighbors)])
+        return self.tied_share
 
     def pairs(self, k1: int, k2: int) -> tuple[Array, NDArray[Any]]:
         self.rows.require_samples("counting pairs")
@@ -157,6 +161,7 @@ class WholeSet(Sets):
 
     def tree_lengths(self, bits: NDArray[np.uint8], powers: Array) -> Array:
         self.rows.require_samples("a spanning tree")
+        self.measure_ties()
         return self.measurer(1, with_rows=True).tree_lengths(bits, powers)
 
     def shares(
@@ -201,12 +206,13 @@ class ManySets(Sets):
                 parts.append(fit(replace(self, lists=self.lists[first : first + step])).dimension)
         local = np.concatenate(parts)
         finite = np.isfinite(local)
-        if not finite.any():
+        if not finite.any(axis=0).all():
             raise ValueError(f"{name} finds no dimension in any neighbourhood: {failure}")
+        mean = local.mean(axis=0, where=finite)
         return DimensionEstimate(
             **self.rows.counts(),
             estimator=name,
-            dimension=float(local[finite].mean()),
+            dimension=mean if mean.ndim else float(mean),
             stderr=None,
             local=local if finite.all() else np.where(finite, local, np.nan),
             curve=None,
@@ -214,7 +220,7 @@ class ManySets(Sets):
         )
 
     def distances(self, ranks: Sequence[int]) -> Array:
-        return self.measurer.distances(np.array(ranks, np.int64), max(ranks))
+        return self.measurer.distances(np.array(ranks, np.int64))
 
     def pairs(self, k1: int, k2: int) -> tuple[Array, NDArray[Any]]:
         return self.measurer.pairs_at(np.array([k1, k2], np.int64))
@@ -239,10 +245,15 @@ class ManySets(Sets):
 
 
 def find_sets(
-    X: Any, metric: str, axis: int, n_threads: int | None, progress: Progress = None
+    X: Any,
+    metric: str,
+    axis: int,
+    n_threads: int | None,
+    progress: Progress = None,
+    neighbors: Any = None,
 ) -> Sets:
     """X is what a user gives, or else Sets that `compare` or `pointwise` has prepared."""
     if isinstance(X, Sets):
         return X
     threads = thread_count(n_threads)
-    return WholeSet(find_neighborhoods(X, axis, threads, metric), threads, progress)
+    return WholeSet(find_neighborhoods(X, axis, threads, metric, neighbors), threads, progress)

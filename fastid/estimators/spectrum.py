@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._ext.bindings import Points
+from .._ext.bindings import Points, require_memory
 from .._ext.estimates import components_needed, eigenvalues, products
-
-Array = NDArray[np.float64]
+from .result import Array
 
 # Up to this order, LAPACK's threads would lose more in fighting ours for the cores than they gain.
 LARGEST_OWN = 256
@@ -36,7 +35,11 @@ def _in_range(rows: Array) -> tuple[Array, float]:
 def treated_shares(
     rows: Array, centred: bool, standardized: bool, shuffle: NDArray[np.int32] | None
 ) -> tuple[Array, float]:
-    """As `whole_shares`, after the steps of a Treatment (see _ext/components.pxd)."""
+    """As `whole_shares`, after the steps of a Treatment (see _ext/components.pxd).
+
+    The core takes these steps on small sets, one to a vector lane; a large set needs BLAS.
+    """
+    require_memory(4 * rows.nbytes)
     rows, unit = _in_range(rows - rows[0] if centred else rows)
     if centred:
         rows -= rows.mean(axis=0)
@@ -55,6 +58,7 @@ def whitened(points: Points, rows: Array, least_share: float, n_threads: int) ->
 
     Each has unit variance, and the sign that makes its largest loading positive.
     """
+    require_memory(3 * rows.nbytes)
     lower, _ = products(points, n_threads)
     values, vectors = np.linalg.eigh(lower / np.trace(lower))
     axes = vectors[:, values > least_share * values[-1]][:, ::-1]

@@ -16,6 +16,7 @@ def tle(
     *,
     smallest: float = 1e-4,
     average: str = "direct",
+    neighbors: Any = None,
     metric: str = "euclidean",
     axis: int = -1,
     n_threads: int | None = None,
@@ -25,7 +26,7 @@ def tle(
 
     Each pair, and its mirror image in the centre, gives a share of the way to the edge of the
     neighbourhood. With 2 k^2 of these, `local` scatters less than the MLE's at the same k.
-    X and the last four parameters are as in `mle`.
+    X is samples, and `neighbors` may be a search of them. The last four parameters are as in `mle`.
 
     Parameters
     ----------
@@ -41,7 +42,7 @@ def tle(
     """
     k, combine = whole_number("k", k, 2), averager(average)
     smallest = real_number("smallest", smallest, above=0, most=1, or_equal=True)
-    sets = find_sets(X, metric, axis, n_threads, progress)
+    sets = find_sets(X, metric, axis, n_threads, progress, neighbors)
     sets.require_size(k + 1, f"k={k}")
 
     def fit(some: Sets) -> Fit:

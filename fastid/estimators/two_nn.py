@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..options import Progress, one_of, real_number
-from .result import Curve, DimensionEstimate
-from .sets import FLAT, Array, Fit, find_sets
+from .result import Array, Curve, DimensionEstimate
+from .sets import FLAT, Fit, find_sets
 
 FITS = ("line", "likelihood")
 # Errors over dimension / sqrt(ratios kept), fitted to simulations.

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..options import real_number
-from .sets import Array, Fit, Sets
+from .result import Array
+from .sets import Fit, Sets
 from .spectrum import count_components
 
 ROUNDING = 2.0**-50  # of the largest variance, for each column

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from hashlib import file_digest
+from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZipFile
@@ -16,6 +17,8 @@ from .numbers import read_numbers
 
 Shapes = Mapping[str, tuple[int, ...]]
 
+MOST_VALUES_A_BYTE = 2000  # twice what deflate makes of a constant array
+ALWAYS_READ = 1 << 26  # values
 WAVELENGTH_NAME = re.compile(
     r"(.*[/_])?(wav|waves?|wave_?l(en(gth)?)?s?|wl|wvl|lambdas?|landas?)([\W_]\D*)?", re.IGNORECASE
 )
@@ -27,6 +30,7 @@ class Stored(NamedTuple):
     wavelengths: NDArray[Any] | None = None  # from beside it in the file
     notes: tuple[str, ...] = ()  # on how the file was understood
     stacked: bool = False  # the first axis is I, Q, U, V, from four arrays
+    columns: tuple[str, ...] | None = None  # their names, if any, for a text table
 
 
 class ChoiceError(ValueError):
@@ -57,6 +61,13 @@ def _choose(shapes: Shapes, key: str | None) -> list[str]:
     if not any(len(shape) > 1 for shape in shapes.values()):
         raise ChoiceError(f"has no array of two or more axes; its arrays are: {choices}")
     raise ChoiceError(f"has several arrays; choose one with {{option}}: {choices}")
+
+
+def _check_claim(path: Path, shape: tuple[int, ...]) -> None:
+    """Before a library allocates what a damaged header asks for."""
+    size = path.stat().st_size
+    if prod(shape) > max(MOST_VALUES_A_BYTE * size, ALWAYS_READ):
+        raise ValueError(f"its header claims the shape {shape}, which {size:,} bytes cannot hold")
 
 
 def _pick(shapes: Shapes, load: Callable[[str], Any], key: str | None) -> Stored:
@@ -96,8 +107,14 @@ def _read_numpy(path: Path, key: str | None) -> Stored:
     stored = np.load(path, mmap_mode="r", allow_pickle=False)
     if isinstance(stored, np.ndarray):
         return _only(Stored(stored, {}), key)
+
+    def load(name: str) -> Any:
+        _check_claim(path, shapes[name])
+        return stored[name]
+
     with stored:
-        return _pick({name: _stored_shape(stored.zip, name) for name in stored}, stored.get, key)
+        shapes = {name: _stored_shape(stored.zip, name) for name in stored}
+        return _pick(shapes, load, key)
 
 
 def _read_fits(path: Path, key: str | None) -> Stored:
@@ -118,6 +135,7 @@ def _read_fits(path: Path, key: str | None) -> Stored:
             )
             raise ChoiceError(f"{error}; {legend}" if legend else error) from None
         header = first | read_cards(images[numbers[0]].header)
+        _check_claim(path, shapes[numbers[0]])
         stored = _pick(shapes, lambda number: images[number].data, ",".join(numbers))
         grids = [
             hdu for i, hdu in images.items()
@@ -136,6 +154,8 @@ def _read_hdf5(path: Path, key: str | None) -> Stored:
 
     def load(name: str) -> Any:
         data = file[name]
+        if not (data.is_virtual or data.external):  # those are stored in other files
+            _check_claim(path, data.shape)
         if data.dtype.kind in "iuf" and np.isfinite(fill := data.attrs.get("_FillValue", np.nan)):
             values = data[()]
             return np.where(values == fill, np.float32(np.nan), values)
@@ -168,7 +188,7 @@ def _read_matlab(path: Path, key: str | None) -> Stored:
 
 def _read_text(path: Path, key: str | None) -> Stored:
     table = read_numbers(path)
-    return _only(Stored(table.values, {"COLUMNS": table.names}, None, table.notes), key)
+    return _only(Stored(table.values, {}, notes=table.notes, columns=table.names), key)
 
 
 READERS = {

@@ -19,7 +19,7 @@ def read_distances(path: Path, key: str | None) -> tuple[NDArray[Any], list[str]
     """The matrix, and notes of what was left out of a text table."""
     stored = read_stored(path, key)
     table, notes = stored.array, list(stored.notes)
-    if "COLUMNS" not in stored.header or min(table.shape) < 3:
+    if stored.columns is None or min(table.shape) < 3:
         return table, notes
     # Of a sample with no distances, reading has kept only a line that has a label.
     rows, columns = (~np.isnan(part).all(axis=1) for part in (table[:, 1:], table[1:].T))
@@ -27,7 +27,7 @@ def read_distances(path: Path, key: str | None) -> tuple[NDArray[Any], list[str]
         notes.append(f"left out {n_empty} of the samples, which have no distances")
         table = table[rows][:, columns]
     extra = len(table) - table.shape[1]
-    both = extra == 0 and not stored.header["COLUMNS"] and _has_label_corner(table)
+    both = extra == 0 and not stored.columns and _has_label_corner(table)
     if both or extra == 1:
         notes.append("took the first row for labels")
         table = table[1:]

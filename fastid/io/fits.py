@@ -3,6 +3,8 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from math import isfinite
+from numbers import Real
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -12,6 +14,12 @@ import numpy as np
 Header = dict[str, Any]
 
 _WARNING_FILTERS = Lock()  # they belong to the process, so threads must change them in turn
+
+
+def first_number(header: Header, *keys: str, default: Any = None) -> Any:
+    values = (header.get(key) for key in keys)
+    numbers = (float(v) for v in values if isinstance(v, Real) and not isinstance(v, bool))
+    return next(filter(isfinite, numbers), default)
 
 
 def read_cards(header: Any) -> Header:

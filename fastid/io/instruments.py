@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .fits import Header
+from .fits import Header, first_number
 
 Array = NDArray[Any]
 
@@ -25,31 +25,25 @@ def restore_hinode(stored: Array, header: Header) -> Array:
     """Counts, from (Stokes, slit, wavelength) in int16. The wrap is undone before the shift."""
     counts = stored.astype(np.float32)
     counts[0][counts[0] < 0] += 65536
-    halved = ([], [0], [0, 3], [0, 1, 2, 3])[min(int(header.get("SPBSHFT", 0)), 3)]
+    halved = ([], [0], [0, 3], [0, 1, 2, 3])[
+        min(int(first_number(header, "SPBSHFT", default=0)), 3)
+    ]
     counts[halved] *= 2
     return counts
 
 
 def header_wavelengths(header: Header, axis: int, size: int) -> Array | None:
     """In angstrom, along FITS's axis of this number."""
-    start, step = header.get(f"CRVAL{axis}"), header.get(f"CDELT{axis}")
-    if isinstance(step, int | float):
-        step *= header.get(f"PC{axis}_{axis}", 1)
-    step = header.get(f"CD{axis}_{axis}", step)
-    if not isinstance(start, int | float) or not isinstance(step, int | float) or not step:
+    start = first_number(header, f"CRVAL{axis}")
+    step = first_number(header, f"CDELT{axis}", default=0)
+    step *= first_number(header, f"PC{axis}_{axis}", default=1)
+    step = first_number(header, f"CD{axis}_{axis}", default=step)
+    if start is None or not step:
         return None
     unit = {"nm": 10, "m": 1e10, "um": 1e4}.get(str(header.get(f"CUNIT{axis}")).strip().lower(), 1)
-    return np.asarray(unit * (start + step * (np.arange(size) + 1 - header.get(f"CRPIX{axis}", 1))))
+    pixels = np.arange(size) + 1 - first_number(header, f"CRPIX{axis}", default=1)
+    return np.asarray(unit * (start + step * pixels))
 
 
 def blank_iris(stored: Array) -> Array:
     return np.where(stored > IRIS_HIGHEST_FILL, stored, np.float32(np.nan))
-
-
-def best_columns(bad: Array) -> Array:
-    """Flags the columns that leave the most values in rows with no bad one."""
-    bad = bad.reshape(-1, bad.shape[-1])
-    order = np.argsort(bad.sum(axis=0), kind="stable")
-    spoilt = np.logical_or.accumulate(bad[:, order], axis=1).sum(axis=0)
-    kept = np.argmax((len(bad) - spoilt) * np.arange(1, len(order) + 1)) + 1
-    return np.isin(np.arange(len(order)), order[:kept])

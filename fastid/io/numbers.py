@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from .tables import read_lines, split_lines
 
 MOST_BYTES = 1 << 30
-MISSING = {"", "-", "--", "na", "n/a", "#n/a", "null", "none"}
+HEAD = 50  # lines of a long table that show its layout
+MISSING = {"", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"}
 SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median)\W*", re.IGNORECASE)
 COMMENT = re.compile(r"\s*([%!]|#(?!N/A|[A-Z/0]+[!?]))")  # but not a spreadsheet's #DIV/0!
 RULE = "\n\t ,;|-=:+`\x1a"
@@ -25,6 +26,14 @@ class Numbers(NamedTuple):
     values: NDArray[np.float64]
     names: tuple[str, ...]  # of the columns, if there is a header
     notes: tuple[str, ...]
+
+
+class _Layout(NamedTuple):
+    separator: str
+    width: int
+    labels: list[int]  # the columns without numbers
+    texts: list[int]  # those of them that are not empty, counted from 1
+    has_commas: bool  # decimal ones
 
 
 def parse_number(cell: str) -> float | None:
@@ -138,10 +147,8 @@ def _find_labels(rows: Rows, typical: list[str]) -> list[int]:
     return labels
 
 
-def read_numbers(path: Path) -> Numbers:
-    """Titles, a header, comments, empty rows and columns of labels are left out."""
-    numbered = enumerate(read_lines(path, MOST_BYTES), 1)
-    lines = {number: line for number, line in numbered if line.strip(RULE)}
+def _read_any(text: list[str]) -> tuple[Numbers, _Layout]:
+    lines = {number: line for number, line in enumerate(text, 1) if line.strip(RULE)}
     body = [number for number, line in lines.items() if not COMMENT.match(line)]
     if not body:
         raise ValueError("it holds no numbers")
@@ -158,6 +165,43 @@ def read_numbers(path: Path) -> Numbers:
     texts = [i + 1 for i in labels if any(row[i].strip() for row in rows.values())]
     notes = [f"left out the text in column {', '.join(map(str, texts))}"] * bool(texts)
     values = _convert(rows, columns)
-    if separator == "," and not names and _looks_torn(values):
+    found = Numbers(values, tuple(names[i] for i in columns if names), tuple(notes))
+    has_commas = any("," in cell for row in rows.values() for cell in map(row.__getitem__, columns))
+    return found, _Layout(separator, len(typical), labels, texts, has_commas)
+
+
+def _skip_label(cell: str) -> int:
+    if _count_numbers([cell]) or SUMMARY.fullmatch(cell.strip()) or COMMENT.match(cell):
+        raise ValueError(f"{cell!r} is no label")
+    return 0
+
+
+def _read_plain(lines: list[str], layout: _Layout) -> NDArray[np.float64]:
+    """Lines that are all rows in this layout, at NumPy's speed. A ValueError says they are not."""
+    lines = [line for line in lines if line.strip(RULE)]
+    if not lines or layout.has_commas or len(layout.texts) < len(layout.labels):
+        raise ValueError("the cells need more than NumPy does")
+    values = np.loadtxt(
+        lines, delimiter=layout.separator.strip(" ") or None, comments=None, quotechar='"', ndmin=2,
+        converters=dict.fromkeys(layout.labels, _skip_label),
+    )  # fmt: skip
+    if values.shape != (len(lines), layout.width):
+        raise ValueError("the rows are unlike the first")
+    return np.delete(values, layout.labels, 1)
+
+
+def _read_quickly(lines: list[str]) -> tuple[Numbers, _Layout]:
+    head, layout = _read_any(lines[:HEAD])
+    return head._replace(values=np.vstack([head.values, _read_plain(lines[HEAD:], layout)])), layout
+
+
+def read_numbers(path: Path) -> Numbers:
+    """Titles, a header, comments, empty rows and columns of labels are left out."""
+    lines = read_lines(path, MOST_BYTES)
+    try:
+        found, layout = _read_quickly(lines)
+    except ValueError:  # whatever is amiss, reading every line with care puts right or names
+        found, layout = _read_any(lines)
+    if layout.separator == "," and not found.names and _looks_torn(found.values):
         raise ValueError("every other comma seems to be a decimal one; if not, add a header")
-    return Numbers(values, tuple(names[i] for i in columns if names), tuple(notes))
+    return found

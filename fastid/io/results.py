@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
-from io import StringIO
 from math import isfinite
 from numbers import Real
 from pathlib import Path
@@ -28,28 +27,38 @@ def check_writable(path: Path, suffixes: Collection[str], overwrite: bool) -> No
         raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
     if path.is_dir():
         raise ValueError(f"cannot write {path}: it is a folder")
-    if path.exists() and not overwrite:
-        raise ValueError(f"{path} exists; add --overwrite to replace it")
+    _refuse_existing(path, overwrite)
 
 
-def write_atomically(path: Path, write: Callable[[Path], object]) -> None:
+def _refuse_existing(path: Path, overwrite: bool) -> None:
+    if os.path.lexists(path) and not overwrite:
+        raise ValueError(f"{path} exists; add --overwrite (overwrite=True) to replace it")
+
+
+def write_atomically(path: Path, write: Callable[[Path], object], overwrite: bool) -> None:
     with TemporaryDirectory(dir=path.parent, prefix=DRAFT_PREFIX) as folder:
         draft = Path(folder, "draft" + path.suffix.lower())
         write(draft)
+        _refuse_existing(path, overwrite)  # it may have appeared during the work
         os.replace(draft, path)
 
 
-def remove_drafts(folder: Path) -> None:
-    """Those that a killed process left."""
+def prepare_folder(folder: Path) -> None:
+    """Makes it, or removes the drafts that a killed process left in it."""
+    folder.mkdir(parents=True, exist_ok=True)
     for draft in folder.glob(DRAFT_PREFIX + "*"):
         rmtree(draft, ignore_errors=True)
 
 
-def write_ecsv(path: Path, table: Any) -> None:
-    text, table = StringIO(), table.copy(copy_data=False)
+def _put_ecsv(path: Path, table: Any) -> None:
+    table = table.copy(copy_data=False)
     table.meta["format_version"] = FORMAT_VERSION
-    table.write(text, format="ascii.ecsv")
-    write_atomically(path, lambda draft: draft.write_text(text.getvalue(), "utf-8"))
+    with path.open("w", encoding="utf-8") as file:
+        table.write(file, format="ascii.ecsv")
+
+
+def write_ecsv(path: Path, table: Any, overwrite: bool) -> None:
+    write_atomically(path, lambda draft: _put_ecsv(draft, table), overwrite)
 
 
 def local_table(local: NDArray[np.float64], fields: Mapping[str, Any]) -> Any:
@@ -74,7 +83,7 @@ def rows_table(rows: Sequence[Mapping[str, Any]], fields: Mapping[str, Any]) -> 
 
 
 def _write_ecsv(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any]) -> None:
-    local_table(local, fields).write(path)
+    _put_ecsv(path, local_table(local, fields))
 
 
 def _cards(fields: Mapping[str, Any]) -> list[tuple[str, Any]]:
@@ -94,12 +103,13 @@ def _write_npz(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any]
 LOCAL_WRITERS = {".fits": _write_fits, ".npz": _write_npz, ".ecsv": _write_ecsv}
 
 
-def write_local(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any]) -> None:
+def write_local(
+    path: Path, local: NDArray[np.float64], fields: Mapping[str, Any], overwrite: bool
+) -> None:
     """Local dimensions with the estimate's fields, in the format that the suffix names."""
     write = LOCAL_WRITERS[path.suffix.lower()]
-    write_atomically(
-        path, lambda draft: write(draft, local, {**fields, "format_version": FORMAT_VERSION})
-    )
+    fields = {**fields, "format_version": FORMAT_VERSION}
+    write_atomically(path, lambda draft: write(draft, local, fields), overwrite)
 
 
 def maps_as_fits(
@@ -129,7 +139,8 @@ def maps_as_fits(
 
 def write_arrays(path: Path, arrays: Mapping[str, Any], overwrite: bool) -> None:
     check_writable(path, [".npz"], overwrite)
-    write_atomically(path, lambda draft: np.savez(draft, format_version=FORMAT_VERSION, **arrays))
+    stored: dict[str, Any] = {"format_version": FORMAT_VERSION, **arrays}
+    write_atomically(path, lambda draft: np.savez(draft, **stored), overwrite)
 
 
 def read_arrays(path: Path, names: Sequence[str]) -> list[NDArray[Any]]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from . import instruments
 from .arrays import WAVELENGTH_NAME, Stored, read_stored, reader_for
+from .fits import first_number
 from .numbers import is_monotonic, parse_number
 
 Array = NDArray[Any]
@@ -50,9 +51,8 @@ def _is_grid(line: Array, others: Array) -> bool:
     """Whether these could only be wavelengths: in order, and unlike the other values."""
     if len(line) < FEWEST_WAVELENGTHS or not is_monotonic(line):
         return False
-    return bool(
-        np.abs(np.nan_to_num(line - others)).mean() > 5 * np.nan_to_num(others).std(axis=0).mean()
-    )
+    gap = np.abs(np.nan_to_num(line.astype(float) - others)).mean()
+    return bool(gap > 5 * np.nan_to_num(others).std(axis=0).mean())
 
 
 def _count_positions(names: tuple[str, ...]) -> int:
@@ -65,7 +65,7 @@ def _count_positions(names: tuple[str, ...]) -> int:
 
 def _split_table(stored: Stored, path: Path, axis: int | None) -> Stored:
     """Takes an index, or a row or column of wavelengths, off a 2-D array."""
-    table, names, notes = stored.array, stored.header.get("COLUMNS"), list(stored.notes)
+    table, names, notes = stored.array, stored.columns, list(stored.notes)
     is_text = names is not None
     if names and (count := _count_positions(names)):
         notes.append(f"left out {', '.join(names[:count])}, which are no features")
@@ -125,7 +125,8 @@ def _wavelength_axis(stored: Stored, path: Path, fours: list[int], notes: list[s
         if (found := shape.index(size)) != n - 1 and not stored.notes:
             notes.append(f"took axis {found} of {shape}, as long as the wavelengths (--axis)")
         return found
-    if sum(size > 1 for size in shape) <= 2 and (n == 2 or shape[-1] > 1) and path.suffix != ".mat":
+    is_table = sum(size > 1 for size in shape) <= 2 and (n == 2 or shape[-1] > 1)
+    if is_table and path.suffix.lower() != ".mat":
         return n - 1
     if len(fours) == 1 and fours[0] >= n - 2 and n > 2:
         beside = 2 * n - 3 - fours[0]
@@ -179,7 +180,7 @@ def read_profiles(
         raise ValueError(f"{path} has its wavelengths along the last axis; leave out --axis")
     if instruments.is_hinode(header) and array.ndim == 3 and len(array) == len(STOKES):
         notes = ["Hinode SP level 1: undid the int16 wrap-around and the bit shift"]
-        if not header.get("CDELT1", 0) > 0:
+        if not first_number(header, "CDELT1", default=0) > 0:
             notes.append(
                 "its header's wavelengths are wrong, so the instrument's usual ones are used"
             )
@@ -198,7 +199,7 @@ def read_profiles(
         axis = axis if axis is None or axis < 0 else axis + 1
         stokes_axis = "none" if stokes_axis == "none" else 0
     elif array.ndim == 2:
-        stored = _split_table(stored, path, axis)
+        stored = _split_table(stored, path, axis % 2 if axis in (-2, -1) else axis)
     notes = list(stored.notes)
     axis, stokes = _find_axes(stored, path, axis, stokes_axis, notes)
     array, grid = stored.array, stored.wavelengths

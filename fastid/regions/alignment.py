@@ -6,7 +6,8 @@ from datetime import datetime
 
 import numpy as np
 
-from .geometry import Geometry, Header, read_geometry
+from ..io import Header
+from .geometry import Geometry, read_geometry
 from .images import Image
 
 MOST_SHIFT = 1.0  # pixels

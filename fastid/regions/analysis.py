@@ -71,7 +71,9 @@ def _correlate(
         few = min(settings.shifts, ceil(2 / settings.alpha) - 1)
         n_shifts = settings.shifts if size == CORRELATED_SIZES[0] else few
         for by_size, mask in zip(found, masks, strict=True):
-            by_size[size] = pair.correlate(turn.apply(mask), n_shifts, settings.alpha, 0)
+            by_size[size] = pair.correlate(
+                turn.apply(mask), n_shifts, settings.alpha, settings.seed
+            )
     return found
 
 

@@ -1,16 +1,15 @@
 """Where an image's pixels are on the Sun."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from math import cos, degrees, isfinite, radians, sin, sqrt
-from numbers import Real
+from math import cos, degrees, radians, sin, sqrt
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..io import Header, first_number
+
 Array = NDArray[Any]
-Header = Mapping[str, Any]
 
 SOLAR_RADIUS_MM = 696.0
 SOLAR_RADIUS_ARCSEC = 959.63  # from 1 au
@@ -103,12 +102,6 @@ class Geometry:
 def _rotate(side: Array, front: Array, angle: float) -> tuple[Array, Array]:
     c, s = cos(radians(angle)), sin(radians(angle))
     return c * side + s * front, c * front - s * side
-
-
-def first_number(header: Header, *keys: str, default: Any = None) -> Any:
-    values = (header.get(key) for key in keys)
-    numbers = (float(v) for v in values if isinstance(v, Real) and not isinstance(v, bool))
-    return next(filter(isfinite, numbers), default)
 
 
 def _read_matrix(header: Header) -> Array | None:

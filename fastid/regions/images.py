@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ..io import Header, first_number, read_image
 from ..samples import as_image
-from .geometry import Header, first_number
 from .grids import Array, Mask
 
 GAUSS_IN = {"tesla": 1e4, "kgauss": 1e3} | dict.fromkeys(["g", "gauss", "mx/cm^2", "mx/cm2"], 1.0)
@@ -39,8 +39,6 @@ class Image:
 def load_image(data: Any, role: str) -> Image:
     name = ""
     if isinstance(data, str | os.PathLike):
-        from ..io import read_image
-
         name = Path(data).name
         data, header = read_image(Path(data))
     elif hasattr(data, "is_image"):  # a FITS HDU
@@ -62,7 +60,8 @@ def load_image(data: Any, role: str) -> Image:
 def _some_values(image: Image) -> Array:
     values = image.values.ravel()[:: image.values.size // 20_000 | 1]
     values = values[np.isfinite(values)]
-    if values.size == 0 and not np.isfinite(image.values).any():
+    values = values if values.size else image.values[np.isfinite(image.values)]
+    if values.size == 0:
         raise ValueError(f"every pixel of {image.role} is missing")
     return values
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ..io import Header
 from ..samples import warn
-from .geometry import SOLAR_RADIUS_ARCSEC, Geometry, Header, read_geometry
+from .geometry import SOLAR_RADIUS_ARCSEC, Geometry, read_geometry
 from .grids import Array, Mask, rim
 
 SAME_SCALE = 0.03

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..io import MAP_SUFFIXES, Header, check_writable, maps_as_fits, rows_table, write_atomically
 from ..stats import Correlations
-from .geometry import Geometry, Header
+from .geometry import Geometry
 from .grids import Array, Mask
 from .images import FRAGMENTS, PENUMBRA
 from .places import Place
@@ -144,15 +145,11 @@ class RegionAnalysis:
 
     def to_table(self) -> "Table":
         """A line for each region. What is None is NaN here."""
-        from ..io import rows_table
-
         rows = [region.to_row() for region in self.regions]
         return rows_table(rows, self.describe() | asdict(self.settings))
 
     def to_fits(self, cards: Mapping[str, Any] | None = None) -> Any:
         """An astropy HDUList of the map, the masks, the tables and the settings."""
-        from ..io import maps_as_fits, rows_table
-
         arrays = [
             {"number": region.number, "part": name, **part.to_arrays()}
             for region in self.regions
@@ -165,11 +162,9 @@ class RegionAnalysis:
             {**self.describe(), **asdict(self.settings), **(cards or {})},
         )
 
-    def write(self, path: str | Path, *, overwrite: bool = False) -> None:
-        from ..io import MAP_SUFFIXES, check_writable, write_atomically
-
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         check_writable(Path(path), MAP_SUFFIXES, overwrite)
-        write_atomically(Path(path), self.to_fits().writeto)
+        write_atomically(Path(path), self.to_fits().writeto, overwrite)
 
     def plot_correlations(self, number: int | None = None, *, title: str = "") -> "Figure":
         """Draws the partial correlations of a region: by default, that with the largest spots."""

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from ..io import Header, first_number
 from ..options import real_number, whole_number
 from ..samples import warn
 from .alignment import check_alignment
-from .geometry import Geometry, Header, first_number
+from .geometry import Geometry
 from .grids import Array, Turn, rebin
 from .images import as_brightness, as_gauss, as_mask, is_radial, load_image
 from .locating import SAME_SCALE, locate

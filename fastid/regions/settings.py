@@ -7,7 +7,8 @@ from typing import Any
 
 from ..estimators.local_dimension import EDGES, MOST_VOTES
 from ..options import one_of, real_number, whole_number
-from ..stats.images import MOST_SHIFTS
+from ..patches import check_size
+from ..stats.images import MOST_SHIFTS, check_shifts
 
 
 def in_arcsec(value: Any) -> Any:
@@ -52,6 +53,7 @@ class Settings:
     )
     shifts: int = _whole(99, 19, MOST_SHIFTS, "random shifts in the test of the correlations")
     alpha: float = _real(0.05, 0.5, "the false-alarm rate of that test")
+    seed: int = _whole(0, 0, 2**62, "from which the shifts are drawn")
     rebin: float | None = _real(None, 1e3, "first rebin to this many arcsec a pixel")
 
     max_longitude: float | None = _real(
@@ -88,7 +90,5 @@ class Settings:
             if value is not None or entry.default is not None:
                 entry.metadata["check"](entry.name, value)
                 object.__setattr__(self, entry.name, entry.metadata["kind"](value))
-        if self.alpha * (self.shifts + 1) < 1 - 1e-9:
-            raise ValueError(f"{self.shifts} shifts are too few to test at alpha={self.alpha}")
-        if self.size % 2 == 0:
-            raise ValueError(f"size must be odd, so that a patch has a centre, not {self.size}")
+        check_shifts(self.shifts, self.alpha)
+        check_size(self.size)

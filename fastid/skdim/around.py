@@ -13,7 +13,7 @@ from ..options import whole_number
 from . import given
 from .parameters import clamped
 
-Estimate = Callable[[Sets], Any]
+Method = Callable[[Sets], Any]
 Values = tuple[NDArray[Any], ...]  # the local ones, and the smoothed ones if asked for
 
 
@@ -30,18 +30,18 @@ def fit_each(estimator: Any, sets: Sets) -> Any:
 
 
 def _from_search(
-    estimate: Estimate, rows: Neighborhoods, smooth: bool, k: int, n_threads: int
+    estimate: Method, rows: Neighborhoods, smooth: bool, k: int, n_threads: int
 ) -> Values:
     if whole_number("n_neighbors", k, 1) >= rows.samples.n_rows:
         raise ValueError(f"n_neighbors={k} needs more than {k} samples, not {rows.samples.n_rows}")
     k = clamped("n_neighbors", k, rows.n_samples - 1)
     found, rows = estimate_around(rows, estimate, k, n_threads)
     local: Any = found.local
-    return (local, smoothed(local, row_lists(rows, k))) if smooth else (local,)
+    return (local, smoothed(rows, local, row_lists(rows, k))) if smooth else (local,)
 
 
 def _from_lists(
-    estimate: Estimate, rows: Neighborhoods, smooth: bool, indices: Any, n_threads: int
+    estimate: Method, rows: Neighborhoods, smooth: bool, indices: Any, n_threads: int
 ) -> Values:
     lists = given.distinct_lists(rows, indices)
     found = estimate(ManySets(rows, n_threads, None, lists))
@@ -53,11 +53,11 @@ def _from_lists(
         local, lists = rows.spread(local[firsts]), lists[firsts][rows.places]
     elif smooth:
         raise ValueError("smoothing needs precomputed neighbours for every row of X")
-    return (local, smoothed(local, lists)) if smooth else (local,)
+    return (local, smoothed(rows, local, lists)) if smooth else (local,)
 
 
 def pointwise_values(
-    estimate: Estimate, rows: Neighborhoods, indices: Any, smooth: bool, k: int, n_threads: int
+    estimate: Method, rows: Neighborhoods, indices: Any, smooth: bool, k: int, n_threads: int
 ) -> Values:
     if indices is None:
         return _from_search(estimate, rows, smooth, k, n_threads)

@@ -185,7 +185,7 @@ class LocalEstimator(Estimator):
         found = self._estimate(*subject, self._AVERAGES[comb])
         self.dimension_, self.dimension_pw_ = np.float64(found.dimension), found.local
         if smooth:
-            self.dimension_pw_smooth_ = smoothed(found.local, row_lists(sets.rows, k))
+            self.dimension_pw_smooth_ = smoothed(sets.rows, found.local, row_lists(sets.rows, k))
             self.is_fitted_pw_smooth_ = True
         self._keep(found)
         self.is_fitted_ = self.is_fitted_pw_ = True

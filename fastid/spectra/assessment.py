@@ -13,7 +13,7 @@ from ..neighbors import Index
 from ..options import real_number, whole_number
 from ..samples import collected_warnings
 from .noise import noise_level, scatter_level, some_rows
-from .profiles import Array, as_spectra
+from .profiles import Array, as_spectra, refuse_options
 
 DRIVING_SHARE = 1 / 3  # of neighbours' squared distances: see docs/spectra.md
 N_QUERIES = 500
@@ -132,9 +132,10 @@ def assess(
     profiles : Spectra, or an array of (..., 4, wavelength) or of plain rows
     stokes, weights : as in `Spectra.samples`; by default all parameters, joined
     noise : the deviation in one value of the profiles, before any weights, if it is known
-    **options : as in `mle`
+    **options : as in `mle`, but for `axis` and `metric`
     """
-    noise = noise if noise in (None, 0) else real_number("noise", noise, above=0)
+    refuse_options(options, "axis", "metric")
+    noise = None if noise is None else real_number("noise", noise, above=0, or_equal=True)
     spectra = as_spectra(profiles)
     rows = spectra.samples(stokes, weights)
     estimate, n_threads = mle(rows, k, **options), options.get("n_threads")

@@ -9,9 +9,9 @@ import numpy as np
 from ..estimators.mle_curve import MLECurve, mle_curve
 from ..estimators.neighborhoods import distinct_rows
 from ..options import Seed, real_number, whole_number
-from ..stats import Moments
+from ..stats.moments import principal_axes
 from .noise import some_rows
-from .profiles import Array, as_spectra
+from .profiles import Array, Spectra, as_spectra, refuse_options
 
 if TYPE_CHECKING:
     from astropy.table import Table
@@ -57,6 +57,11 @@ def _rows(profiles: Any, stokes: str | None, weights: Any) -> Array:
     return samples.reshape(-1, samples.shape[-1])
 
 
+def _curve(rows: Array, **options: Any) -> MLECurve:
+    refuse_options(options, "axis")
+    return mle_curve(rows, **options)
+
+
 def by_stokes(
     profiles: Any, stokes: Iterable[str] | None = None, *, weights: Any = "variance", **options: Any
 ) -> Curves:
@@ -66,8 +71,9 @@ def by_stokes(
     """
     spectra = as_spectra(profiles)
     names = (spectra.stokes or "I") if stokes is None else stokes
+    names = spectra.groups(names) if isinstance(names, str) else names
     return Curves(
-        {name: mle_curve(_rows(spectra, name, weights), **options) for name in names}, "Stokes"
+        {name: _curve(_rows(spectra, name, weights), **options) for name in names}, "Stokes"
     )
 
 
@@ -76,7 +82,7 @@ def compare(
     stokes: str | None = None,
     *,
     weights: Any = "variance",
-    rng: Seed = 0,
+    rng: Seed = None,
     **options: Any,
 ) -> Curves:
     """Data sets cut at random to one size, since the estimate grows with it (Figure 6)."""
@@ -86,9 +92,7 @@ def compare(
         usable[name] = rows, distinct_rows(rows)
     count = min(len(numbers) for _, numbers in usable.values())
     curves = {
-        name: mle_curve(
-            rows[np.sort(rng.choice(numbers, count, replace=False))], rng=rng, **options
-        )
+        name: _curve(rows[np.sort(rng.choice(numbers, count, replace=False))], rng=rng, **options)
         for name, (rows, numbers) in usable.items()
     }
     return Curves(curves, f"{count:,} profiles each")
@@ -108,18 +112,11 @@ def by_lines(
     first, *others = each.values()
     for count in range(2, len(each) + 1):
         joined = np.concatenate([one.values for one in (first, *others)[:count]], axis=-1)
-        each[" + ".join(list(windows)[:count])] = replace(first, values=joined, wavelengths=None)
+        each[" + ".join(list(windows)[:count])] = Spectra(joined, first.stokes)
     return Curves(
-        {name: mle_curve(_rows(one, stokes, weights), **options) for name, one in each.items()},
+        {name: _curve(_rows(one, stokes, weights), **options) for name, one in each.items()},
         "Lines",
     )
-
-
-def principal_axes(rows: Array) -> tuple[Array, Array, Array]:
-    """The mean, the variances from the largest, and the axes as columns."""
-    moments = Moments.of_rows(rows)
-    variances, axes = np.linalg.eigh(moments.scatter / max(moments.n - 1, 1))
-    return moments.mean, np.maximum(variances[::-1], 0), axes[:, ::-1]
 
 
 def by_components(
@@ -140,7 +137,7 @@ def by_components(
     counts = sorted({min(whole_number("counts", count, 1), rows.shape[1]) for count in counts})
     mean, _, axes = principal_axes(some_rows(rows, 50_000))
     coefficients = (rows - mean) @ axes[:, : counts[-1]]
-    result = Curves({n: mle_curve(coefficients[:, :n], **options) for n in counts}, "Components")
+    result = Curves({n: _curve(coefficients[:, :n], **options) for n in counts}, "Components")
     found = result.at(k)
     for count in counts:
         doubled = next(
@@ -157,7 +154,7 @@ def by_noise(
     levels: Sequence[float] = (1e-4, 1e-3, 1e-2),
     *,
     weights: Any = "variance",
-    rng: Seed = 0,
+    rng: Seed = None,
     **options: Any,
 ) -> Curves:
     """The profiles as they are, and with added noise in units of their continuum (Figure 5).
@@ -171,12 +168,13 @@ def by_noise(
     factors = spectra.weights(stokes, weights)
     rows = _rows(spectra, stokes, factors)
     scales = unit * (factors if len(factors) > 1 else np.ones(1)).repeat(len(spectra.grid))
-    curves = {0.0: mle_curve(rows, rng=rng, **options)}
+    curves = {0.0: _curve(rows, rng=rng, **options)}
+    rows = rows[distinct_rows(rows)]  # noise would make repeats distinct
     for level in levels:
         noise = (
             real_number("each level", level, above=0)
             * scales
             * rng.standard_normal(rows.shape, np.float32)
         )
-        curves[float(level)] = mle_curve(rows + noise, rng=rng, **options)
+        curves[float(level)] = _curve(rows + noise, rng=rng, **options)
     return Curves(curves, "Added noise")

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..estimators.spectrum import count_components
+from ..io import read_arrays, write_arrays
 from ..neighbors import Index
 from ..options import whole_number
-from ..samples import warn
-from .experiments import principal_axes
+from ..samples import as_samples, warn
+from ..stats.moments import principal_axes
 from .noise import some_rows
 from .profiles import Array, as_spectra
 
@@ -60,9 +62,7 @@ class Database:
             some_rows(values.reshape(len(values), -1), 20_000) * scales
         )
         if n_components is None:
-            n_components = (
-                int(np.searchsorted(variances.cumsum(), KEPT_VARIANCE * variances.sum())) + 1
-            )
+            n_components = max(int(count_components(variances[None], KEPT_VARIANCE)[0]), 1)
         axes = axes[:, : whole_number("n_components", n_components, 1, len(axes))].copy()
         self._prepare(mean.reshape(values.shape[1:]), axes, factors, spectra.wavelengths)
         self._fill(self.project(values), table)
@@ -98,24 +98,22 @@ class Database:
             self._check_wavelengths(observed.wavelengths)
             values = observed.values
         else:
-            values = (
-                observed.filled(np.nan) if np.ma.isMaskedArray(observed) else np.asarray(observed)
-            )
-            values = values[..., None, :] if len(self._mean) == 1 and values.ndim else values
+            values = as_samples(observed, -1, one_row_allowed=True).filled()
+            values = values[..., None, :] if len(self._mean) == 1 else values
         if values.shape[-2:] != self._mean.shape:
             raise ValueError(
                 f"profiles of shape {values.shape} do not end in the database's {self._mean.shape}"
             )
         coefficients = self.project(values.reshape(-1, *self._mean.shape))
         valid = np.isfinite(coefficients[:, 0])
-        if valid.all():
-            distances, indices = self._index.query(coefficients, k, n_threads=n_threads)
-        else:
-            found = self._index.query(coefficients[valid], k, n_threads=n_threads)
+        whole = valid.all()
+        usable = coefficients if whole else coefficients[valid]
+        distances, indices = found = self._index.query(usable, k, n_threads=n_threads)
+        if len(distances) and distances[0, 0] > self._reach < np.median(distances[:, 0]):
+            warn("the profiles are far from every model; are they on the database's scale?")
+        if not whole:
             distances, indices = np.full((len(valid), k), np.nan), np.full((len(valid), k), -1)
             distances[valid], indices[valid] = found
-        if len(distances) and distances[0, 0] > self._reach < np.nanmedian(distances[:, 0]):
-            warn("the profiles are far from every model; are they on the database's scale?")
         indices = indices.reshape(*values.shape[:-2], k)
         columns = dict(zip(self.parameters, self._table[:, indices], strict=True))
         return Matches(columns, distances.reshape(indices.shape), indices)
@@ -138,8 +136,6 @@ class Database:
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """As plain arrays in an .npz file."""
-        from ..io import write_arrays
-
         arrays = {"mean": self._mean, "axes": self._axes, "weights": self.weights}
         arrays["wavelengths"] = np.empty(0) if self.wavelengths is None else self.wavelengths
         arrays |= {"names": np.array(list(self.parameters), str), "parameters": self._table[:, :-1]}
@@ -147,8 +143,6 @@ class Database:
 
     @classmethod
     def open(cls, path: str | Path) -> "Database":
-        from ..io import read_arrays
-
         names = "mean", "axes", "weights", "wavelengths", "coefficients", "names", "parameters"
         mean, axes, weights, grid, coefficients, keys, table = read_arrays(Path(path), names)
         database = cls.__new__(cls)

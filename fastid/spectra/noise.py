@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._ext.bindings import Points
+from ..estimators.noise_rules import noise_median
 from ..samples import as_samples
 from ..stats import Moments
 
@@ -17,25 +19,16 @@ def some_rows(rows: NDArray[Any], most: int = MOST_ROWS) -> NDArray[np.float64]:
     rows = np.atleast_2d(rows)
     count = rows.size // rows.shape[-1]
     chosen = np.sort(np.random.default_rng(0).choice(count, min(most, count), replace=False))
-    some = rows[np.unravel_index(chosen, rows.shape[:-1])].astype(np.float64)
-    some = np.ascontiguousarray(some[np.isfinite(some).all(axis=1)])
-    if len(some) == 0:
+    some = rows[np.unravel_index(chosen, rows.shape[:-1])].astype(np.float64, order="C")
+    points = Points.of_coordinates(some[None], None, 1)
+    if points.n_distinct == 0:
         raise ValueError(f"no row can be used: {as_samples(rows, -1).describe_invalid()}")
-    _, firsts = np.unique(some.view(f"V{some[0].nbytes}"), return_index=True)
-    return some if len(firsts) == len(some) else some[np.sort(firsts)]
+    return some if points.n_distinct == len(some) else some[points.distinct_rows()]
 
 
 def scatter_level(rows: NDArray[Any]) -> float:
     """The deviation of one value, with signal and noise together."""
     return float(some_rows(rows).var(axis=0).mean() ** 0.5)
-
-
-def _pure_noise_median(ratio: float) -> float:
-    """Of the variances of unit noise, by Marchenko and Pastur's law for this ratio of sides."""
-    angles = np.linspace(0, np.pi, 400)[1:-1]
-    variances = 1 + ratio - 2 * np.sqrt(ratio) * np.cos(angles)
-    shares = np.cumsum(np.sin(angles) ** 2 / variances)
-    return float(np.interp(shares[-1] / 2, shares, variances))
 
 
 def noise_level(X: Any, *, axis: int = -1) -> float | None:
@@ -53,5 +46,5 @@ def noise_level(X: Any, *, axis: int = -1) -> float | None:
     rows -= rows.mean(axis=0)
     scatter = Moments.of_rows(rows).scatter if len(rows) > rows.shape[1] else rows @ rows.T
     median = max(np.median(np.linalg.eigvalsh(scatter)[-short:]), 0)
-    variance = median / long / _pure_noise_median(short / long) * rows.shape[1] / n_columns
+    variance = median / long / noise_median(short / long) * rows.shape[1] / n_columns
     return float(np.sqrt(variance) * unit)

@@ -1,7 +1,8 @@
 """A set of Stokes profiles, and the samples that are made from it."""
 
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .. import io
+from ..io import STOKES
 from ..options import whole_number
 from ..samples import as_samples
 from .noise import noise_level, scatter_level, some_rows
 
 Array = NDArray[Any]
 Range = tuple[float, float]
-
-STOKES = "IQUV"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -27,6 +28,7 @@ class Spectra:
     stokes: str = STOKES  # a letter for each parameter; "" for one that has no name
     wavelengths: Array | None = None
     notes: tuple[str, ...] = ()  # on how its files were understood
+    numbers: Array | None = None  # of the columns at first, once some have been dropped or merged
 
     def __post_init__(self) -> None:
         values = as_samples(self.values, -1).filled()
@@ -50,10 +52,17 @@ class Spectra:
     @property
     def grid(self) -> Array:
         """The wavelengths, or else the columns' numbers from 0."""
-        return np.arange(self.values.shape[-1]) if self.wavelengths is None else self.wavelengths
+        if self.wavelengths is not None:
+            return self.wavelengths
+        return np.arange(self.values.shape[-1]) if self.numbers is None else self.numbers
+
+    def _regridded(self, values: Array, grid: Array) -> "Spectra":
+        if self.wavelengths is None:
+            return replace(self, values=values, numbers=grid)
+        return replace(self, values=values, wavelengths=grid)
 
     def _columns(self, kept: Array) -> "Spectra":
-        return replace(self, values=self.values[..., kept], wavelengths=self.grid[kept])
+        return self._regridded(self.values[..., kept], self.grid[kept])
 
     def select(self, windows: Iterable[Range] = (), exclude: Iterable[Range] = ()) -> "Spectra":
         """Keeps the wavelengths in any of `windows` (by default all), less those in `exclude`."""
@@ -76,7 +85,7 @@ class Spectra:
             runs = values[..., : count * width].reshape(*values.shape[:-1], count, width)
             return np.asarray(runs.mean(axis=-1, dtype=np.result_type(values.dtype, np.float32)))
 
-        return replace(self, values=means(self.values), wavelengths=means(self.grid))
+        return self._regridded(means(self.values), means(self.grid))
 
     def _continua(self, intensity: Array) -> Array:
         typical = some_rows(self.values[..., 0, :]).mean(axis=0)
@@ -102,9 +111,16 @@ class Spectra:
     def parts(self, stokes: str | None) -> list[Array]:
         names = self.stokes if stokes is None else stokes.upper().replace("+", "")
         known = self.stokes or "I"
-        if not set(names) <= set(known) or len(set(names)) < len(names):
+        if not set(names) <= set(known) or len(set(names)) < len(names) or (stokes and not names):
             raise ValueError(f"stokes must be letters of {known}, each once, not {stokes!r}")
         return [self.values[..., known.index(name), :] for name in names or known]
+
+    def groups(self, stokes: str) -> list[str]:
+        """The letters in text such as "IV" or "I+V,Q", with those that + joins kept together."""
+        found = list(dict.fromkeys(re.findall(r"[^+,](?:\+[^+,])*", stokes.upper())))
+        for group in found:
+            self.parts(group)
+        return found
 
     def weights(self, stokes: str | None = None, weights: str | ArrayLike = "variance") -> Array:
         """Of the parameters to be joined: to equal "variance", to equal "noise", or as given."""
@@ -157,6 +173,15 @@ def as_spectra(data: Any) -> Spectra:
     return Spectra(values) if is_stokes else Spectra(values[..., None, :], "")
 
 
+def refuse_options(options: Collection[str], *names: str) -> None:
+    """Those of the estimators' options that make no sense for spectra."""
+    for name in set(names) & set(options):
+        raise ValueError(
+            f"profiles have wavelength last and Euclidean distances; leave out {name}, and "
+            "rearrange or normalize them first"
+        )
+
+
 def _join(paths: list[Path], arrays: Sequence[Array]) -> Array:
     """Arrays of one shape, such as the slits of a map, keep that shape under a new axis."""
     for path, array in zip(paths, arrays, strict=True):
@@ -183,6 +208,15 @@ def _stokes_in_names(files: list[Path]) -> str:
     return differing[0] if is_stokes else ""
 
 
+def _best_columns(bad: Array) -> Array:
+    """Flags the columns that leave the most values in rows with no bad one."""
+    bad = bad.reshape(-1, bad.shape[-1])
+    order = np.argsort(bad.sum(axis=0), kind="stable")
+    spoilt = np.logical_or.accumulate(bad[:, order], axis=1).sum(axis=0)
+    kept = np.argmax((len(bad) - spoilt) * np.arange(1, len(order) + 1)) + 1
+    return np.isin(np.arange(len(order)), order[:kept])
+
+
 def read(
     paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     *,
@@ -196,9 +230,6 @@ def read(
     `key` picks an array, and `axis` and `stokes_axis` ("none" for none) name its axes where
     the file does not. `wavelengths` is a list of them or a file.
     """
-    from .. import io
-    from ..io.instruments import best_columns
-
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     files = [file for path in given for file in io.list_files(Path(path))]
     if not files:
@@ -209,7 +240,7 @@ def read(
     notes = tuple({note: None for one in found for note in one.notes})
     values, first = _join(files, [one.values for one in found]), found[0]
     stokes = first.stokes
-    if not stokes and (letters := _stokes_in_names(files)):
+    if not stokes and stokes_axis != "none" and (letters := _stokes_in_names(files)):
         if len({one.values.shape for one in found}) > 1:
             raise ValueError(f"{files[0]} and the other Stokes parameters differ in shape")
         stokes = "".join(sorted(letters))
@@ -223,7 +254,7 @@ def read(
     spectra = Spectra(values, stokes, wavelengths, notes)
     if not first.has_fill:
         return spectra
-    kept = best_columns(bad := np.isnan(values))
+    kept = _best_columns(bad := np.isnan(values))
     note = (
         f"fill values: left out {np.count_nonzero(~kept)} of {len(kept)} wavelengths, and then "
         f"{bad[..., kept].any(axis=-1).sum():,} of {bad[..., 0].size:,} profiles"

@@ -158,6 +158,12 @@ def _with_shift_tests(found: Correlations, canonical: Array, partial: Array) -> 
     )
 
 
+def check_shifts(shifts: int, alpha: float) -> int:
+    if alpha * (whole_number("shifts", shifts, 1, MOST_SHIFTS) + 1) < 1 - 1e-9:
+        raise ValueError(f"{shifts} shifts are too few to test at alpha={alpha}")
+    return int(shifts)
+
+
 def correlate_images(
     first: Any,
     second: Any,
@@ -180,7 +186,8 @@ def correlate_images(
     if not first.shape == second.shape == mask.shape:
         shapes = first.shape, second.shape, mask.shape
         raise ValueError(f"the images and the mask must have one shape, but have {shapes}")
-    shifts, alpha = whole_number("shifts", shifts, 1, MOST_SHIFTS), check_alpha(alpha)
+    alpha = check_alpha(alpha)
+    shifts = check_shifts(shifts, alpha)
     found = ShiftedPair(first, second, size, n_threads).correlate(mask, shifts, alpha, rng)
     area = size * size
     found.moments.require(2 * area + 2, {"first": slice(area), "second": slice(area, None)})

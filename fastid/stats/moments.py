@@ -37,9 +37,9 @@ class Moments:
 
     @classmethod
     def of_rows(cls, X: Any) -> "Moments":
-        """Of a 2-D array of finite numbers."""
+        """Of a 2-D array of finite numbers, small enough for one thread."""
         samples = as_samples(X, -1)
-        return cls.of([(samples.runs(), np.arange(samples.n_rows, dtype=np.int32))], 0)
+        return cls.of([(samples.runs(), np.arange(samples.n_rows, dtype=np.int32))], 1)
 
     def to_sums(self) -> Array:
         """The sums of products of the rows with a 1 before them. Those of several sets add."""
@@ -80,6 +80,13 @@ def to_correlation(scatter: Array) -> Array:
     correlation = scatter / scales[..., None] / scales[..., None, :]
     np.einsum("...ii->...i", correlation)[...] = 1
     return np.asarray(correlation)
+
+
+def principal_axes(rows: Array) -> tuple[Array, Array, Array]:
+    """The mean, the variances from the largest, and the axes as columns."""
+    moments = Moments.of_rows(rows)
+    variances, axes = np.linalg.eigh(moments.scatter / max(moments.n - 1, 1))
+    return moments.mean, np.maximum(variances[::-1], 0), axes[:, ::-1]
 
 
 def valid_rows(sets: Sequence[Samples]) -> Array:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..options import one_of
 from .lines import Line
 from .transfer import Array
 
@@ -87,6 +88,7 @@ class Gas:
         """The opacity that multiplies the Faddeeva function, the Doppler width, and the damping."""
         assert line.atomic is not None
         name, excitation, log_gf, sigma, alpha = line.atomic
+        one_of("the element", name, list(ELEMENTS))
         element, t, centimetres = ELEMENTS[name], self.temperature, line.wavelength * 1e-8
         atom, ion = (np.interp(t, PARTITION_TEMPERATURES, values) for values in element[3:])
         states = atom + 2 * ion * self._saha(element.ionisation) / self.electron_pressure

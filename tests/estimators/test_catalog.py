@@ -179,6 +179,8 @@ def test_a_done_search_gives_the_same(name, cube):
 def test_others_need_the_samples(name, cube):
     with pytest.raises(ValueError, match="samples themselves"):
         run(name, fastid.knn(cube, 40))
+    found = run(name, cube, neighbors=fastid.knn(cube, 26))
+    assert_allclose(found.dimension, run(name, cube).dimension, rtol=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -242,8 +244,31 @@ def test_every_rule_finds_a_plain_rank(rule):
     rng = np.random.default_rng(0)
     signal = rng.normal(size=(600, 3)) @ np.linalg.qr(rng.normal(size=(40, 3)))[0].T
     X = signal + (0.4 if rule == "sc_rmt" else 0.02) * rng.normal(size=signal.shape)
-    options = {"parallel": {"rng": 0}, "sc_rmt": {"rng": 0}, "fan": {"share": 0.9, "signal": 0.999}}
-    assert_allclose(fastid.pca_rank(X, rule, **options.get(rule, {})).dimension, 3, atol=0.2)
+    options = {"share": 0.9, "signal": 0.999} if rule == "fan" else {}
+    assert_allclose(fastid.pca_rank(X, rule, rng=0, **options).dimension, 3, atol=0.2)
+
+
+def test_a_rank_of_0_is_never_silent(cube):
+    with pytest.warns(FastidWarning, match="no component stands out"):
+        assert fastid.pca_rank(cube, "marchenko_pastur").dimension == 0
+
+
+def test_compare_seeds_a_random_rule():
+    X, options = datasets.gaussian(40, 6, rng=0), {"rule": "parallel", "replicates": 1}
+    found = [fastid.compare(X, {"pca_rank": options}, rng=0).lines() for _ in range(12)]
+    assert all(lines == found[0] for lines in found)
+
+
+def test_neighbourhoods_that_all_tie_have_no_dimension():
+    with pytest.raises(ValueError, match="tied"):
+        fastid.pointwise(np.eye(40), "graph_length", 20)
+    with pytest.raises(ValueError, match="tied"):
+        fastid.local_dimension(np.eye(40), 20, estimator="mle", k=5)
+
+
+def test_several_powers_are_averaged_apart(cube):
+    both = around("persistence", cube, gamma=[0.5, 1]).dimension
+    assert_allclose(both, [around("persistence", cube, gamma=g).dimension for g in (0.5, 1)])
 
 
 def test_repeats_that_another_librarys_rounding_keeps_apart():

@@ -29,7 +29,7 @@ def test_there_is_one_search(cube, monkeypatch):
     monkeypatch.setattr(
         Neighborhoods, "source", lambda *a, **k: sources.append(make(*a, **k)) or sources[-1]
     )
-    fastid.compare(cube, {"mle": {"k": 120}, "ess": {}, "gride": {"n1": 9}, "graph_length": {}})
+    fastid.compare(cube, {"mle": {"k": 120}, "ess": {}, "gride": {"k1": 9}, "graph_length": {}})
     assert [source.n_distances > 0 for source in sources] == [True, False, False, False, False]
 
 

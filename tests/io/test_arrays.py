@@ -66,6 +66,6 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
 
     before = sorted(tmp_path.iterdir())
     with pytest.raises(OSError):
-        write_atomically(tmp_path / "one.npy", fail)
+        write_atomically(tmp_path / "one.npy", fail, overwrite=True)
     assert sorted(tmp_path.iterdir()) == before
     assert_array_equal(np.load(tmp_path / "one.npy"), ARRAY)

@@ -1,9 +1,12 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fastid import spectra
+from fastid.io import numbers
 
 VALUES = np.random.default_rng(0).normal(size=(12, 9)).round(4)
 NAMES = [f"w{i}" for i in range(9)]
@@ -98,3 +101,35 @@ def test_any_table_reads_back(tmp_path_factory, n_rows, n_columns, separator, ha
     path = tmp_path_factory.getbasetemp() / "any.txt"
     path.write_text(text([*[[f"c{i}" for i in range(n_columns)]] * has_header, *values], separator))
     assert np.array_equal(spectra.read(path).values[:, 0], values)
+
+
+ODD_LINES = [
+    "", "  ", "# a note,1,2,3", "#p,1,2,3", "p,1,,3", "p,1,NA,3", "p,1,2", "p,1,2,3,4", "7,1,2,3",
+    "Total,1,2,3", "name,a,b,c", '"p,q",1,2,3', '"p,1,2,3', 'p,"1,5",2,3', "p,1D2,2,3", "-,-,-,-",
+]  # fmt: skip
+
+
+@given(
+    st.sampled_from(",;\t "),
+    st.booleans(),
+    st.dictionaries(st.integers(1, 119), st.sampled_from(ODD_LINES), max_size=2),
+)
+def test_a_long_table_reads_as_it_does_line_by_line(tmp_path_factory, separator, labelled, odd):
+    rows = [",".join(["p", *map(str, row)]) for row in np.random.default_rng(0).random((120, 3))]
+    lines = ["name,a,b,c", *(odd.get(i, row) for i, row in enumerate(rows))]
+    lines = [line if labelled else line.partition(",")[2] for line in lines]
+    path = tmp_path_factory.getbasetemp() / "long.txt"
+    path.write_text("\n".join(lines).replace(",", separator))
+
+    def outcome(head):
+        with mock.patch.object(numbers, "HEAD", head):
+            try:
+                return numbers.read_numbers(path)
+            except ValueError as error:
+                return str(error)
+
+    np.testing.assert_equal(outcome(50), outcome(1000))
+
+
+def test_a_negative_axis_is_the_same_axis(read):
+    assert np.array_equal(read(text(np.c_[GRID, VALUES.T]), axis=-2).values[:, 0], VALUES)

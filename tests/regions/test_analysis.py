@@ -136,7 +136,7 @@ def test_cut_and_rebinned_files_keep_their_place_on_the_sky(tmp_path, asked, mad
     assert result.pixel_scale == pytest.approx(made)
     assert result.mask.shape == (240 // made, 320 // made)
     assert result.sunspot_mask.sum() * made**2 == pytest.approx(TRUTH.sunspot.sum() * 4, rel=0.12)
-    result.write(tmp_path / "out.fits")
+    result.save(tmp_path / "out.fits")
     corner = WCS(fits.getheader(tmp_path / "out.fits", "MASK")).wcs_pix2world([[-0.5, -0.5]], 0)
     np.testing.assert_allclose(corner, WCS(pair[0].header).wcs_pix2world([[29.5, 9.5]], 0))
     whole, part = analyze(*pair).regions[0].place, result.regions[0].place
@@ -147,7 +147,7 @@ def test_cut_and_rebinned_files_keep_their_place_on_the_sky(tmp_path, asked, mad
 
 def test_the_file_holds_the_whole_result(result, tmp_path):
     path = tmp_path / "out.fits"
-    result.write(path)
+    result.save(path)
     with fits.open(path) as hdus:
         hdus.verify("exception")
         header = hdus[0].header
@@ -160,7 +160,7 @@ def test_the_file_holds_the_whole_result(result, tmp_path):
         assert np.array_equal(hdus["MASK"].data, result.mask)
     assert Table.read(path, "REGIONS")["sunspot_knn_mean"][0] == result.regions[0].sunspot.knn_mean
     with pytest.raises(ValueError, match="exists"):
-        result.write(path)
+        result.save(path)
 
 
 @pytest.mark.parametrize(

@@ -209,3 +209,11 @@ def test_a_subclasses_fit_is_what_fit_pw_runs(small):
             return self
 
     assert_allclose(pointwise(Raised(), small), pointwise(ids.TwoNN(), small) + 100)
+
+
+@pytest.mark.filterwarnings("ignore::fastid.FastidWarning")
+def test_a_masked_row_has_no_smoothed_value(cube):
+    X = np.ma.array(cube, copy=True)
+    X[5, 0] = np.ma.masked
+    for fitted in (skdim.id.MLE().fit(X, smooth=True), skdim.id.lPCA().fit_pw(X, smooth=True)):
+        assert np.flatnonzero(np.isnan(fitted.dimension_pw_smooth_)).tolist() == [5]

@@ -68,7 +68,7 @@ def test_danco_with_the_calibration_that_r_drew(original, samples):
         keys = "dhat", "mu_nu", "mu_tau"
         balls = np.array([[ball[key] for key in keys] for ball in expected["calibration"]])
         found = fastid.danco(
-            samples[name], expected["k"], max_dimension=expected["D"], whole=True,
+            samples[name], expected["k"], max_dimension=expected["D"], integer=True,
             calibration=fastid.Calibration(expected["k"], expected["N"], balls),
         )  # fmt: skip
         assert found.dimension == expected["dim_est"]

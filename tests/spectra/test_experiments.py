@@ -92,3 +92,11 @@ def test_the_figure_script(tmp_path):
 def test_noise_added_to_counts_is_in_units_of_the_continuum():
     unit, counts = (spectra.by_noise(MODELS.stokes[:, 0] * scale).at() for scale in (1, 2.0**14))
     assert counts == pytest.approx(unit)
+
+
+def test_groups_may_be_given_as_text_and_other_axes_are_refused():
+    profiles = datasets.stokes_profiles(100, n_wavelengths=20, noise=1e-4, rng=0)
+    assert list(spectra.by_stokes(profiles, "I+V,q").curves) == ["I+V", "Q"]
+    for call in (spectra.by_stokes, spectra.assess):
+        with pytest.raises(ValueError, match="leave out axis"):
+            call(profiles, axis=0)

@@ -86,3 +86,13 @@ def test_unweighted_parameters_are_ignored_and_another_scale_is_noticed():
     assert np.array_equal(database.match(partial).indices, database.match(OBSERVED).indices)
     with pytest.warns(UserWarning, match="scale"):
         database.match(OBSERVED.stokes * 1000)
+
+
+def test_integers_may_be_masked_and_a_gap_hides_no_wrong_scale():
+    models = datasets.gaussian(200, 12, rng=0)
+    database = spectra.Database(spectra.Spectra(models[:, None], "", np.arange(12) + 6301), {})
+    observed = np.ma.masked_equal([[0] * 12, [900] * 12, [800] * 12], 0)
+    with pytest.warns(fastid.FastidWarning, match="far from every model"):
+        assert (database.match(observed).indices[:, 0] < 0).tolist() == [True, False, False]
+    smoothed = spectra.Spectra(models.repeat(2, axis=1)[:, None], "").smooth(2)
+    assert database.match(smoothed).indices[:, 0].tolist() == list(range(200))

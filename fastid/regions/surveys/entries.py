@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ...io import MISSING, read_cells
 from ...samples import warn
 from .classes import UNCLASSIFIED, parse_class
 
@@ -29,7 +30,6 @@ COLUMNS = {
     "radial": (),
     "aligned": (),
 }  # fmt: skip
-EMPTY = ("-", "--", "na", "n/a", "#n/a", "nan", "none", "null", "<na>")
 YES, NO = ("1", "true", "t", "yes", "y", "x"), ("0", "false", "f", "no", "n")
 
 
@@ -112,7 +112,7 @@ def _flag(name: str, cells: Mapping[str, str]) -> bool | None:
 
 def _entry(row: int, names: list[str | None], texts: list[str], folder: Path) -> Entry:
     pairs = [(name, text) for name, text in zip(names, texts, strict=False) if name and text]
-    cells = {name: text for name, text in reversed(pairs) if text.casefold() not in EMPTY}
+    cells = {name: text for name, text in reversed(pairs) if text.casefold() not in MISSING}
     name = cells.get("name") or Path(cells.get("continuum", "")).name
     try:
         if any(texts[len(names) :]):
@@ -143,8 +143,6 @@ def _as_text(value: Any) -> str:
 def read_entries(table: Any) -> list[Entry]:
     """From a text file, an astropy Table, a DataFrame or a list of dicts."""
     if isinstance(table, str | os.PathLike):
-        from ...io import read_cells
-
         titles, rows = read_cells(Path(table), _is_header, "continuum and magnetogram")
         folder = Path(table).absolute().parent
     else:

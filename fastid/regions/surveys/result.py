@@ -38,7 +38,7 @@ class Survey:
     pixel_scale: float | None  # in arcsec; each region's is within 3% of it
     failures: tuple[Failure, ...]
     notes: Mapping[int, str]  # warnings, by row
-    n_analysed: int  # distinct rows, in this run
+    n_analyzed: int  # distinct rows, in this run
     n_reused: int  # from an earlier one
 
     @property
@@ -58,7 +58,7 @@ class Survey:
             ]
 
         return {
-            **{name: getattr(self, name) for name in ("n_regions", "n_analysed", "n_reused")},
+            **{name: getattr(self, name) for name in ("n_regions", "n_analyzed", "n_reused")},
             "pixel_scale": self.pixel_scale,
             **{name: lines(self.tables[name]) for name in ("table1", "table2", "hellinger")},
             "failures": [asdict(failure) for failure in self.failures],

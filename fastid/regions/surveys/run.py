@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..._version import __version__
 from ...options import Progress
 from ..scene import rebinning_factor
 from ..settings import Settings
@@ -46,11 +47,27 @@ class _Run:
     def coarsest_scale(self) -> float | None:
         return max((found.pixel_scale for found in self.inspections.values()), default=None)
 
-    def analyse(self, workers: Workers, settings: Settings, pixel_scale: float) -> None:
-        from ... import __version__
+    def common_scale(self, workers: Workers, settings: Settings) -> float | None:
+        """The coarsest of a row that can be analysed: one that fails must not rebin the others."""
+        while scales := {source: found.pixel_scale for source, found in self.inspections.items()}:
+            coarsest = max((s for s in self.cards if s in scales), key=scales.__getitem__)
+            if rebinning_factor(min(scales.values()), scales[coarsest]) == 1:
+                return scales[coarsest]
+            self.analyse(workers, settings, scales[coarsest], [coarsest], None)
+            if coarsest in self.inspections:
+                return scales[coarsest]
+        return None
 
+    def analyse(
+        self,
+        workers: Workers,
+        settings: Settings,
+        pixel_scale: float,
+        sources: Iterable[Source],
+        progress: Progress,
+    ) -> None:
         tasks = {}
-        for source in (source for source in self.cards if source in self.inspections):
+        for source in (source for source in sources if source in self.inspections):
             found = self.inspections[source]
             # By its own factor, so that a slight change in the common scale redoes nothing.
             factor = rebinning_factor(found.pixel_scale, pixel_scale)
@@ -68,7 +85,8 @@ class _Run:
                 self.store.write_region(source, outcome)
                 self.cards[source] = {"SURVEY_KEY": tasks[source][2]["survey_key"]}
                 self.analysed.add(source)
-            self.progress(1 - (1 - INSPECTING_SHARE) * (1 - done / len(tasks)))
+            if progress:
+                progress(1 - (1 - INSPECTING_SHARE) * (1 - done / len(tasks)))
 
     def pool(self, entries: list[Entry], settings: Settings) -> tuple[Tally, list[Failure]]:
         """In the table's order, so that how the rows were run leaves no trace."""
@@ -115,12 +133,11 @@ def survey(
     run = _Run(store, (entry.source for entry in entries if entry.source), progress)
     with start_workers(executor, n_threads) as workers:
         run.inspect(workers)
-        pixel_scale = None
-        # A row that fails must not set the others' scale, so that may be chosen again.
-        while (wanted := chosen.rebin or run.coarsest_scale()) and wanted != pixel_scale:
-            run.analyse(workers, chosen, pixel_scale := wanted)
+        if pixel_scale := chosen.rebin or run.common_scale(workers, chosen):
+            run.analyse(workers, chosen, pixel_scale, list(run.cards), progress)
+    pixel_scale = chosen.rebin or run.coarsest_scale() or pixel_scale
     tally, failures = run.pool(entries, chosen)
-    n_analysed = len(run.analysed - set(run.errors))
-    result = tally.conclude(pixel_scale, failures, n_analysed, len(run.inspections) - n_analysed)
+    n_analyzed = len(run.analysed - set(run.errors))
+    result = tally.conclude(pixel_scale, failures, n_analyzed, len(run.inspections) - n_analyzed)
     store.write_summary(result, figures)
     return result

@@ -29,12 +29,12 @@ class Store:
                 raise ValueError(f"cannot write {path}: it is the survey's own table")
             if not overwrite and not (self.folder / MARKER).exists():
                 raise ValueError(
-                    f"{path} exists and is not a survey's; add --overwrite to replace it"
+                    f"{path} exists and is not a survey's; add --overwrite (overwrite=True) to "
+                    "replace it"
                 )
-        (self.folder / "regions").mkdir(parents=True, exist_ok=True)
-        (self.folder / MARKER).touch()
-        for name in ("", "regions", "figures"):
-            io.remove_drafts(self.folder / name)
+        io.prepare_folder(self.folder / "regions")
+        io.prepare_folder(self.folder)
+        io.write_atomically(self.folder / MARKER, Path.touch, overwrite=True)
 
     def name_of(self, source: Source) -> str:
         """The same wherever the row is in the table, and wherever the table is."""
@@ -51,14 +51,15 @@ class Store:
         return {}
 
     def write_region(self, source: Source, content: bytes) -> None:
-        io.write_atomically(self.folder / self.name_of(source), lambda to: to.write_bytes(content))
+        path = self.folder / self.name_of(source)
+        io.write_atomically(path, lambda draft: draft.write_bytes(content), overwrite=True)
 
     def write_summary(self, survey: Survey, with_figures: bool) -> None:
         for name, path in self._tables.items():
-            io.write_ecsv(path, survey.tables[name])
+            io.write_ecsv(path, survey.tables[name], overwrite=True)
         for name, path in self._figures.items():
             if with_figures and survey.n_regions:
-                path.parent.mkdir(exist_ok=True)
-                io.write_atomically(path, survey.plot(name).savefig)
+                io.prepare_folder(path.parent)
+                io.write_atomically(path, survey.plot(name).savefig, overwrite=True)
             else:
                 path.unlink(missing_ok=True)  # it would show an earlier run

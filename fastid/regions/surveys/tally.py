@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ...io import rows_table
 from ...stats import Correlations, Moments, Pool, hellinger
 from ...stats.hellinger import FEWEST_POINTS
 from ..grids import Array
@@ -113,10 +114,8 @@ class Tally:
             yield {"part": part} | sizes | {name: getattr(found, name, None) for name in names}
 
     def conclude(
-        self, pixel_scale: float | None, failures: list[Failure], n_analysed: int, n_reused: int
+        self, pixel_scale: float | None, failures: list[Failure], n_analyzed: int, n_reused: int
     ) -> Survey:
-        from ...io import rows_table
-
         present = [row["class"] for row in self._rows]
         classes = [c for c in (*CLASSES, UNCLASSIFIED) if c in PAPERS_CLASSES or c in present]
         groups = [*classes, "simple", "complex", "all"]
@@ -145,7 +144,7 @@ class Tally:
             pixel_scale=pixel_scale,
             failures=tuple(failures),
             notes=self._notes,
-            n_analysed=n_analysed,
+            n_analyzed=n_analyzed,
             n_reused=n_reused,
         )
 

@@ -5,6 +5,7 @@ from hashlib import sha256
 from io import BytesIO
 from typing import Any
 
+from ...io import hash_file
 from ...options import Progress
 from ...samples import collected_warnings
 from ..analysis import analyze
@@ -26,8 +27,6 @@ def digest_of(*things: object) -> str:
 
 def inspect(source: Source, known: Inspection | None) -> Inspection:
     """Opens the images only if they are not the `known` ones."""
-    from ...io import hash_file
-
     paths = source.paths()
     digest = digest_of(*map(hash_file, paths.values()))
     if known and known.digest == digest:

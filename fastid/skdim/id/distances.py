@@ -157,7 +157,7 @@ class DANCo(GlobalEstimator):
         elif self.ver == "DANCoFit":
             calibration = Calibration.tabulated(k, sets.size, most)
         whole = not self.fractal
-        return danco(sets, k, max_dimension=most, whole=whole, calibration=calibration, rng=rng)
+        return danco(sets, k, max_dimension=most, integer=whole, calibration=calibration, rng=rng)
 
     def _keep(self, found: Any, sets: Sets) -> None:
         if self.ver.startswith("MIND"):

@@ -42,7 +42,7 @@ class KNN(GlobalEstimator):
     def _within(self, sets: Sets) -> Any:
         k, draws = 2 if self.k is None else self.k, max(whole_number("M", self.M, 1), FEWEST_DRAWS)
         if not isinstance(sets, WholeSet):
-            return graph_length_within(sets, k, self.gamma, self.ps, whole=True)
+            return graph_length_within(sets, k, self.gamma, self.ps, integer=True)
         sizes = self.ps
         if sizes is not None and np.max(sizes) <= sets.rows.samples.n_rows:
             sizes = np.minimum(sizes, sets.size)

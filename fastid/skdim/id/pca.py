@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from sklearn.utils import assert_all_finite
 
-from ...estimators.pca_rank import pca_rank, rank_of_variances
+from ...estimators.pca_rank import RANDOM_RULES, pca_rank, rank_of_variances
 from ...estimators.sets import Sets
 from ...options import whole_number
 from ..base import GlobalEstimator
@@ -83,15 +83,14 @@ class lPCA(GlobalEstimator):
     def _rule(self) -> tuple[str, dict[str, Any]]:
         rule, names = choose("ver", self.ver, VERSIONS)
         options = {option: getattr(self, name) for option, name in names.items()}
-        if self.ver in ("parallel", "scRMT"):
-            options["rng"] = random_source(self.random_state)
         return rule, options
 
     def _within(self, sets: Sets) -> Any:
         if self.fit_explained_variance:
             raise ValueError("with fit_explained_variance X holds no samples, so no neighbourhoods")
         rule, options = self._rule()
-        return pca_rank(sets, rule, center=self.center, **options)
+        rng = random_source(self.random_state) if rule in RANDOM_RULES else None
+        return pca_rank(sets, rule, center=self.center, rng=rng, **options)
 
     def _keep(self, found: Any, sets: Sets | None) -> None:
         for name, value in found.details.items():

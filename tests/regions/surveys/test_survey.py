@@ -104,7 +104,7 @@ def test_every_figure_is_drawn(first_run):
 
 
 def test_a_rerun_redoes_only_what_changed(folder, first_run):
-    assert (rerun(folder).n_analysed, tables_in(folder / "out")) == (
+    assert (rerun(folder).n_analyzed, tables_in(folder / "out")) == (
         0,
         tables_in(first_run[0] / "out"),
     )
@@ -118,8 +118,8 @@ def test_a_rerun_redoes_only_what_changed(folder, first_run):
     text = (folder / "table.csv").read_text("utf-8")
     (folder / "table.csv").write_text("A title\n" + text.replace("BGD", "alpha"), "utf-8")
     result = rerun(folder)
-    assert (result.n_analysed, result.n_reused, result.tables["table1"]["count"][0]) == (3, 6, 2)
-    assert rerun(folder, field_unit=250).n_analysed == 9
+    assert (result.n_analyzed, result.n_reused, result.tables["table1"]["count"][0]) == (3, 6, 2)
+    assert rerun(folder, field_unit=250).n_analyzed == 9
 
 
 def test_bad_rows_are_reported_and_the_rest_finish(folder, capsys):
@@ -146,7 +146,7 @@ def test_finer_regions_are_rebinned_to_the_coarsest(folder):
     with (folder / "table.csv").open("a") as table:
         table.write(f"\n{write_pair(folder, 'fine', 1)},beta\n{write_pair(folder, 'near', 4.05)},B")
     result = rerun(folder)
-    assert (result.pixel_scale, result.n_analysed) == (pytest.approx(4.05), 2)
+    assert (result.pixel_scale, result.n_analyzed) == (pytest.approx(4.05), 2)
     np.testing.assert_allclose(result.tables["regions"]["pixel_scale"], [4] * 10 + [4.05])
     assert len(rerun(folder, rebin=2).failures) == 10
 
@@ -160,6 +160,7 @@ def test_a_failed_row_does_not_set_the_scale_and_a_repeat_is_noted(folder):
     assert (result.pixel_scale, [failure.row for failure in result.failures]) == (4, [4, 5])
     assert list(result.tables["regions"]["pixel_scale"]) == [4, 4]
     assert "repeats row 2" in result.notes[3]
+    assert rerun(folder).n_analyzed == 0
 
 
 def test_a_full_disc_and_names_that_stay_text(tmp_path):
