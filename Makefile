@@ -1,11 +1,17 @@
 # Every target makes the virtual environment and builds the core as needed.
 PYTHON ?= python3
 VENV ?= .venv
+DIST ?= build/dist
 BIN := $(abspath $(VENV))/bin
+PINS := $(shell grep -E '^(dependencies|skdim) ' pyproject.toml | grep -oE '[a-z-]+>=[0-9.]+' | sed 's/>=\(.*\)/~=\1.0/')
 CYTHON := $(wildcard fastid/*.p[xy][dx] fastid/_ext/*.p[xy][dx])
 CORE := setup.py $(CYTHON) $(wildcard fastid/_ext/*.[ch] fastid/_ext/simd/* fastid/include/*.h)
+# Two test processes share the cores, so idle threads must not spin.
+PYTEST := OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 python -m pytest -n 2
+ASV := OPENBLAS_NUM_THREADS=1 $(BIN)/asv
 
-.PHONY: demo build test test-wheel lint sanitize compare bench clean
+.PHONY: demo build test dist test-wheel test-installed lint sanitize compare
+.PHONY: bench bench-once bench-check bench-site clean
 
 demo: build
 	$(BIN)/fastid demo
@@ -13,15 +19,25 @@ demo: build
 build: $(VENV)/built
 
 test: build $(VENV)/has-test
-	$(BIN)/python -m pytest $(ARGS)
+	PATH="$(BIN):$$PATH" $(PYTEST) $(ARGS)
 
-# The examples and the compiled interfaces, against a wheel that is built from the sdist.
-test-wheel: $(VENV)/has-test
-	rm -rf build/wheel
-	$(BIN)/python -m build -q --no-isolation --outdir build/wheel
-	$(PYTHON) -m venv build/wheel/venv
-	build/wheel/venv/bin/pip install -q build/wheel/*.whl pytest hypothesis Cython setuptools
-	cd build/wheel && venv/bin/python -m pytest -rs $(CURDIR)/tests/embedding
+# An sdist, and a wheel for PYTHON that is built from it.
+dist:
+	rm -rf $(DIST)
+	$(PYTHON) -m venv $(DIST)/venv
+	$(DIST)/venv/bin/pip install -q build
+	$(DIST)/venv/bin/python -m build -q --outdir $(DIST)
+
+# What the two hold; then the demo, the examples and the compiled interfaces, outside the checkout.
+test-wheel: dist
+	$(DIST)/venv/bin/pip install -q $(DIST)/*.whl pytest hypothesis Cython setuptools
+	cd $(DIST) && venv/bin/fastid demo && FASTID_DIST=. venv/bin/python -m pytest -rs \
+		$(CURDIR)/tests/test_distribution.py $(CURDIR)/tests/embedding
+
+# All the tests against that wheel. OLDEST=1 takes the oldest libraries that pyproject.toml allows.
+test-installed: dist
+	$(DIST)/venv/bin/pip install -q "$$(echo $(DIST)/*.whl)[test]" Cython setuptools $(if $(OLDEST),$(PINS))
+	cd $(DIST) && PATH="$$PWD/venv/bin:$$PATH" FASTID_DIST=. $(PYTEST) -rs $(CURDIR)/tests $(ARGS)
 
 lint: build $(VENV)/has-lint
 	$(BIN)/ruff check .
@@ -40,15 +56,30 @@ sanitize: build $(VENV)/has-test
 		$(CURDIR)/tests/stats $(CURDIR)/tests/embedding/test_functions.py
 
 # ARGS is a part (see benchmarks/compare.py) and perhaps workloads.
-compare: build $(VENV)/has-bench
+compare: build $(VENV)/has-compare
 	$(BIN)/python -m benchmarks.compare $(ARGS)
 
-bench: build $(VENV)/has-bench
-	$(BIN)/asv machine --yes >/dev/null
-	$(BIN)/asv run --python=same --show-stderr $(ARGS)
+# The working tree. Its results join the history only if all is committed.
+bench: build $(VENV)/asv-machine
+	$(ASV) run --python=same --show-stderr \
+		$(if $(shell git status --porcelain),--dry-run,--set-commit-hash $$(git rev-parse HEAD)) $(ARGS)
+
+bench-once: build $(VENV)/asv-machine
+	$(ASV) run --python=same --show-stderr --dry-run --quick --bench "'small'|timeraw_"
+
+bench-check: $(VENV)/asv-machine
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/check.py $(ARGS)
+
+bench-site: $(VENV)/asv-machine
+	$(ASV) publish
+	@echo "To look at it: $(BIN)/asv preview"
 
 clean:
-	rm -rf build $(VENV) *.egg-info fastid/_ext/*.so
+	rm -rf build $(VENV) *.egg-info fastid/*.so fastid/_ext/*.so
+
+$(VENV)/asv-machine: $(VENV)/has-bench
+	$(ASV) machine --yes >/dev/null
+	touch $@
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

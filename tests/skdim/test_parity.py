@@ -10,7 +10,9 @@ from scipy.spatial.distance import cdist
 
 from fastid import skdim
 
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore:the estimate stopped")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::RuntimeWarning", "ignore:the estimate stopped", "ignore:by the rule .* the rank is 0"
+)
 
 TREES = {"nsteps": 4, "subsamples": 3, "random_state": 0}
 GLOBAL = [

@@ -63,7 +63,7 @@ def test_curves_by_stokes_and_by_lines():
 
 def test_sets_are_compared_at_equal_size():
     doubled = np.vstack([MODELS.stokes[:400]] * 2)
-    curves = spectra.compare({"all": MODELS, "some": doubled}, "I").curves
+    curves = spectra.compare({"all": MODELS, "some": doubled}, "I", rng=0).curves
     assert [curve.n_samples for curve in curves.values()] == [400, 400]
 
 
@@ -76,7 +76,9 @@ def test_components_saturate():
 
 
 def test_added_noise_is_in_units_of_the_continuum():
-    found = [spectra.by_noise(scale * MODELS.stokes, "V", k_max=20).at() for scale in (1, 5e4)]
+    found = [
+        spectra.by_noise(scale * MODELS.stokes, "V", k_max=20, rng=0).at() for scale in (1, 5e4)
+    ]
     assert found[0] == pytest.approx(found[1])
     assert found[0][1e-4] < 1.05 * found[0][0] < found[0][1e-2] / 1.4
 
@@ -90,7 +92,9 @@ def test_the_figure_script(tmp_path):
 
 
 def test_noise_added_to_counts_is_in_units_of_the_continuum():
-    unit, counts = (spectra.by_noise(MODELS.stokes[:, 0] * scale).at() for scale in (1, 2.0**14))
+    unit, counts = (
+        spectra.by_noise(MODELS.stokes[:, 0] * scale, rng=0).at() for scale in (1, 2.0**14)
+    )
     assert counts == pytest.approx(unit)
 
 

@@ -3,6 +3,7 @@ import pytest
 import reference
 from sklearn.decomposition import PCA
 
+import fastid
 from fastid import datasets, spectra
 from fastid.spectra import Database
 
