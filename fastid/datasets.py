@@ -8,6 +8,19 @@ from numpy.typing import ArrayLike, NDArray
 from .options import Seed, one_of, real_number, whole_number
 from .synthesis import FE_6301, FE_6302, FE_15648, FE_15652, MN_8741, hsra, lte, milne_eddington
 
+__all__ = [
+    "ActiveRegion",
+    "StokesProfiles",
+    "active_region",
+    "cube",
+    "gaussian",
+    "lte_profiles",
+    "shifted_profiles",
+    "sphere",
+    "stokes_profiles",
+    "swiss_roll",
+]
+
 Array = NDArray[np.float64]
 
 

@@ -1,73 +1,77 @@
-"""The estimators, through their public calls."""
+"""The estimators, as functions and through the adapter."""
+
+import inspect
+from functools import partial
+from typing import ClassVar
 
 import fastid
+from fastid import datasets, skdim
 from fastid.estimators.catalog import ESTIMATORS
 
-from . import workloads
+from . import cases
+
+# These do much more for each row, and so get fewer rows.
+COSTLY = ("pointwise", "danco", "persistence", "fisher", "DANCo", "PH", "FisherS", "fit_pw")
 
 
-class MLE:
-    params = (list(workloads.WORKLOADS),)
-    param_names = ("data",)
-    timeout = 300
-
-    def setup(self, data):
-        self.X, self.k = workloads.load(data)
-
-    def time_mle(self, data):
-        fastid.mle(self.X, self.k)
+def estimate(name, X):
+    function = getattr(fastid, name)
+    return function(X, **{"rng": 0} if "rng" in inspect.signature(function).parameters else {})
 
 
-class Catalog:
-    params = (list(ESTIMATORS), [1000, 20_000])
-    param_names = ("estimator", "n_rows")
-
-    def setup(self, estimator, n_rows):
-        self.X = fastid.datasets.cube(n_rows, 5, n_features=20, noise=0.01, rng=0)
-
-    def time_whole(self, estimator, n_rows):
-        ESTIMATORS[estimator].function(self.X)
-
-    def time_pointwise(self, estimator, n_rows):
-        fastid.pointwise(self.X[: n_rows // 5], estimator)
+def fit(name, group):
+    fitter = getattr(skdim.id, name)()
+    options = {"random_state": 0, "nsteps": 10}
+    fitter.set_params(**{key: options[key] for key in options.keys() & fitter.get_params().keys()})
+    return fitter.fit(group.X)
 
 
-class Curve:
-    params = ([500, 5000],)
-    param_names = ("n_rows",)
-
-    def setup(self, n_rows):
-        self.X = workloads.stokes(n_rows, "V")
-
-    def time_every_k(self, n_rows):
-        fastid.mle_curve(self.X, n_rows - 1)
+def rows_for(call, large):
+    n_rows = 500 if not large else 5_000 if any(word in call for word in COSTLY) else 30_000
+    return datasets.cube(n_rows, 5, n_features=20, noise=0.01, rng=0)
 
 
-class Memory:
-    params = ([20, 500],)
-    param_names = ("k",)
+class Functions(cases.Cases):
+    CALLS: ClassVar = {name: lambda g, name=name: estimate(name, g.X) for name in ESTIMATORS} | {
+        "mle cosine": lambda g: fastid.mle(g.X, metric="cosine"),
+        "mle_curve": lambda g: fastid.mle_curve(g.X),
+        "mle_curve every k": lambda g: fastid.mle_curve(g.X[:3000]),
+        "graph_length bootstrap": lambda g: fastid.graph_length(g.X, replicates=10, rng=0),
+        "local_dimension open": lambda g: fastid.local_dimension(g.X),
+        "local_dimension closed": lambda g: fastid.local_dimension(g.X, edges="closed"),
+        "local_dimension pca": lambda g: fastid.local_dimension(g.X, estimator="pca"),
+        "compare": lambda g: fastid.compare(g.X),
+        "scale_curve": lambda g: fastid.scale_curve(g.X),
+        "pointwise": lambda g: fastid.pointwise(g.X, "two_nn"),
+    }
 
-    def setup(self, k):
-        self.X = fastid.datasets.cube(300_000, 3, rng=0)
+    def prepare(self, call, large):
+        self.X = rows_for(call, large)
 
-    def peakmem_mle(self, k):
-        fastid.mle(self.X, k)
 
-    def peakmem_curve(self, k):
-        fastid.mle_curve(self.X, k)
+class Adapter(cases.Cases):
+    CALLS: ClassVar = {name: partial(fit, name) for name in skdim.id.__all__} | {
+        "lPCA fit_pw": lambda g: skdim.id.lPCA().fit_pw(g.X),
+        "asPointwise fit_pw": lambda g: skdim.asPointwise(g.X, skdim.id.MiND_ML()),
+        "get_nn": lambda g: skdim.get_nn(g.X, 20),
+    }
+
+    def prepare(self, call, large):
+        self.X = rows_for(call, large)
 
 
 class Accuracy:
-    params = ([2, 5],)
-    param_names = ("dimension",)
+    params = ([name for name, entry in ESTIMATORS.items() if not entry.linear], cases.SIZES)
+    param_names = ("estimator", "size")
+    unit = "share of the dimension"
 
-    def track_error_on_a_sphere(self, dimension):
-        return abs(
-            fastid.mle(fastid.datasets.sphere(10_000, dimension, rng=0)).dimension - dimension
-        )
-
-    track_error_on_a_sphere.unit = "dimensions"
-
-
-def timeraw_import():
-    return "import fastid"
+    def track_error(self, estimator, size):
+        """The mean over four manifolds."""
+        n = 500 if size == "small" else 3000
+        manifolds = {
+            2: datasets.swiss_roll(n, rng=0),
+            3: datasets.gaussian(n, 3, rng=0),
+            5: datasets.sphere(n, 5, n_features=20, rng=0),
+            10: datasets.cube(n, 10, rng=0),
+        }
+        return sum(abs(estimate(estimator, X).dimension / d - 1) for d, X in manifolds.items()) / 4

@@ -1,45 +1,36 @@
 """Neighbour searches."""
 
+from typing import ClassVar
+
 import fastid
-from fastid._ext.bindings import Points
-from fastid._ext.estimates import Source
 
-from . import workloads
+from . import cases, workloads
 
 
-class Knn:
-    params = (["auto", "kd_tree", "ball_tree", "brute"], [500, 20_000])
-    param_names = ("method", "n_rows")
+class Search(cases.Cases):
+    CALLS: ClassVar = {
+        f"knn {method}": lambda g, method=method: fastid.knn(g.X, 20, method=method)
+        for method in ("auto", "kd_tree", "ball_tree", "brute")
+    } | {
+        "Index build": lambda g: fastid.Index(g.X),
+        "Index query": lambda g: g.index.query(g.queries, 20),
+        "Index one query": lambda g: g.index.query(g.queries[0], 1),
+    }
 
-    def setup(self, method, n_rows):
-        self.X = fastid.datasets.cube(n_rows, 5, n_features=30, noise=0.01, rng=0)
-        self.index = fastid.Index(self.X, method=method)
-        self.queries = self.X[::-1] + 0.01
-
-    def time_knn(self, method, n_rows):
-        fastid.knn(self.X, 20, method=method)
-
-    def time_build(self, method, n_rows):
-        fastid.Index(self.X, method=method)
-
-    def time_query(self, method, n_rows):
-        self.index.query(self.queries, 20)
-
-    def time_one_query(self, method, n_rows):
-        self.index.query(self.queries[0], 1)
+    def prepare(self, call, large):
+        self.X = fastid.datasets.cube(20_000 if large else 500, 5, n_features=30, noise=0.01, rng=0)
+        self.index, self.queries = fastid.Index(self.X), self.X[::-1] + 0.01
 
 
-class Pruning:
-    params = (list(workloads.WORKLOADS),)
-    param_names = ("data",)
+class Workloads(cases.Cases):
+    """`mle` on the data sets of docs/performance.md. The real ones need FASTID_DATA."""
 
-    def setup(self, data):
-        self.X, self.k = workloads.load(data, 20_000)
+    CALLS: ClassVar = dict.fromkeys(workloads.WORKLOADS, lambda g: fastid.mle(g.X, g.k))
 
-    def track_distances_per_query(self, data):
-        points = Points.of_coordinates(self.X[None], None, 0)
-        source = Source(points, None, None, "auto", points.n_distinct, 0)
-        source.mle(self.k, True, 0)
-        return source.n_distances / points.n_distinct
+    def prepare(self, call, large):
+        self.X, self.k = workloads.load(call, None if large else 500)
+
+    def track_distances_per_query(self, call, size):
+        return workloads.count_distances(self.X, self.k) / len(self.X)
 
     track_distances_per_query.unit = "distances"

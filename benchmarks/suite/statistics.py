@@ -1,29 +1,19 @@
 """Correlations and the Hellinger distance."""
 
+from typing import ClassVar
+
 import fastid
-from fastid import datasets
+
+from . import cases
 
 
-class Correlation:
-    params = ([2000, 1_000_000],)
-    param_names = ("n_rows",)
+class Statistics(cases.Cases):
+    CALLS: ClassVar = {
+        "partial_correlation": lambda g: fastid.partial_correlation(g.X),
+        "cca": lambda g: fastid.cca(g.X[:, :9], g.X[:, 9:]),
+        "correlation_threshold": lambda g: fastid.stats.correlation_threshold(len(g.X), 153),
+        "hellinger": lambda g: fastid.hellinger(*g.X[:1500, :2].T, rng=0),
+    }
 
-    def setup(self, n_rows):
-        self.X = datasets.gaussian(n_rows, 18, rng=0)
-
-    def time_partial_correlation(self, n_rows):
-        fastid.partial_correlation(self.X)
-
-    def time_cca(self, n_rows):
-        fastid.cca(self.X[:, :9], self.X[:, 9:])
-
-
-class Hellinger:
-    params = ([200, 5000],)
-    param_names = ("n_values",)
-
-    def setup(self, n_values):
-        self.samples = datasets.gaussian(2, n_values, rng=0)
-
-    def time_permutation_test(self, n_values):
-        fastid.hellinger(*self.samples, rng=0)
+    def prepare(self, call, large):
+        self.X = fastid.datasets.gaussian(500_000 if large else 200, 18, rng=0)

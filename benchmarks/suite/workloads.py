@@ -7,6 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fastid import datasets
+from fastid._ext.bindings import Points
+from fastid._ext.estimates import Source
 
 
 class NoData(NotImplementedError):
@@ -86,6 +88,14 @@ def load(name, most_rows=None):
     """The rows and the k of a workload."""
     make, n_rows, k, _ = WORKLOADS[name]
     return make(min(n_rows, most_rows or n_rows)), k
+
+
+def count_distances(X, k):
+    """Those that `mle` evaluates, each for a pair of rows and at least their leading axes."""
+    points = Points.of_coordinates(X[None], None, 0)
+    source = Source(points, None, None, "auto", points.n_distinct, 0)
+    source.mle(k, True, 0)
+    return source.n_distances
 
 
 def shapes(kinds=()):

@@ -9,6 +9,11 @@ from .. import FastidWarning, __version__
 from . import compare, config, demo, info, mle, region, survey
 from .arguments import check_counts
 
+COMMANDS = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (mle, compare, region, survey, demo, info, config)
+}
+
 
 def _print_warning(message: object, *_: object, **__: object) -> None:
     print(f"fastid: warning: {message}", file=sys.stderr)
@@ -20,8 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"fastid {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (mle, compare, region, survey, demo, info, config):
-        name = module.__name__.rpartition(".")[2]
+    for name, module in COMMANDS.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="print one JSON object")
