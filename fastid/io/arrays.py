@@ -104,7 +104,12 @@ def _read_numpy(path: Path, key: str | None) -> Stored:
         # NumPy takes anything else for a pickle, and would suggest loading it as one.
         if not file.read(6).startswith((npy.MAGIC_PREFIX, b"PK")):
             raise ValueError("it is not in NumPy's format")
-    stored = np.load(path, mmap_mode="r", allow_pickle=False)
+    try:
+        stored = np.load(path, mmap_mode="r", allow_pickle=False)
+    except ValueError as error:
+        raise ValueError(
+            "it is shorter than its header says" if "mmap" in str(error) else error
+        ) from error
     if isinstance(stored, np.ndarray):
         return _only(Stored(stored, {}), key)
 

@@ -106,7 +106,7 @@ def test_an_absurd_header_is_refused_under_a_memory_cap(tmp_path):
 import pathlib, resource, astropy.io.fits, h5py, scipy.io
 from fastid.cli import main
 used = int(pathlib.Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + (200 << 20), -1))
+resource.setrlimit(resource.RLIMIT_AS, (used + (200 << 20), resource.RLIM_INFINITY))
 for name in map(str, pathlib.Path().iterdir()):
     assert main(["mle", name]) == main(["region", name, name]) == 1
 """

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -129,9 +130,7 @@ def test_bad_rows_are_reported_and_the_rest_finish(folder, capsys):
     status = main(["survey", str(folder / "table.csv"), "--output", str(folder / "out"), "--json"])
     out, err = capsys.readouterr()
     assert (status, json.loads(out)["n_regions"]) == (1, 8)
-    assert [line.split(":")[2] for line in err.splitlines()] == [
-        f" row {n}" for n in (3, 11, 12, 13)
-    ]
+    assert re.findall(r"^fastid: error: row (\d+)", err, re.MULTILINE) == ["3", "11", "12", "13"]
     assert list(Table.read(folder / "out/failures.ecsv")["row"]) == [3, 11, 12, 13]
 
 
@@ -239,6 +238,7 @@ def test_a_cluster_gives_the_same_even_if_a_worker_or_the_survey_is_killed(table
             while process.poll() is None and not any(tmp_path.glob("cut/regions/*.fits")):
                 time.sleep(0.002)
             process.kill()
-        resumed = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    assert resumed["n_reused"] > 0
+        resumed = subprocess.run(command, capture_output=True, text=True)
+    assert resumed.returncode == 0, resumed.stderr
+    assert json.loads(resumed.stdout)["n_reused"] > 0
     assert tables_in(tmp_path / "cut") == expected
