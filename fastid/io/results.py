@@ -87,7 +87,8 @@ def _write_ecsv(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any
 
 
 def _cards(fields: Mapping[str, Any]) -> list[tuple[str, Any]]:
-    return [(f"HIERARCH {name.upper()}", value) for name, value in fields.items()]
+    # Older astropy cannot continue a long text under a HIERARCH keyword.
+    return [("HIERARCH " * (len(name) > 8) + name.upper(), value) for name, value in fields.items()]
 
 
 def _write_fits(path: Path, local: NDArray[np.float64], fields: Mapping[str, Any]) -> None:
