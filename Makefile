@@ -50,7 +50,7 @@ sanitize: build $(VENV)/has-test
 	FASTID_SANITIZE=1 $(BIN)/python setup.py -q build --build-base build/sanitize \
 		--build-lib build/sanitize/lib
 	cd build/sanitize/lib && LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) libstdc++.so.6" \
-		ASAN_OPTIONS=detect_leaks=0 $(BIN)/python -m pytest -s \
+		ASAN_OPTIONS=detect_leaks=0 PATH="$(BIN):$$PATH" $(PYTEST) -s \
 		$(CURDIR)/tests/test_neighbors.py $(CURDIR)/tests/test_samples.py \
 		$(CURDIR)/tests/test_patches.py $(CURDIR)/tests/estimators \
 		$(CURDIR)/tests/stats $(CURDIR)/tests/embedding/test_functions.py

@@ -1,6 +1,7 @@
 """fastid beside its peers, in one run and with the same threads.
 
-    python -m benchmarks.compare [peers | shapes | methods | curve | threads | memory] [NAME...]
+    python -m benchmarks.compare [peers | shapes | unusual | tenfold | methods] [NAME...]
+    python -m benchmarks.compare [peak | curve | threads | memory | others]
     python -m benchmarks.compare [graphs | patches | masks | frames | correlations | survey]
     python -m benchmarks.compare [lookup | spectra | embedding]
     python -m benchmarks.compare [fits | pointwise | wide | manifolds]
@@ -12,6 +13,8 @@ import subprocess
 import sys
 import warnings
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -23,6 +26,7 @@ from . import (
     compare_adapter,
     compare_embedding,
     compare_images,
+    compare_others,
     compare_spectra,
     compare_statistics,
     peers,
@@ -120,20 +124,64 @@ def compare_peers(names):
         )  # fmt: skip
 
 
-def compare_shapes(names):
-    print_header("Data", "N x D", "fastid (ms)", "Best library", "Its time (ms)", "Ratio")
-    for kind, X in workloads.shapes(names):
-        ours = timed(partial(fastid.mle, X), 0.3)[0]
+def against_the_best(cases):
+    """Each case is a name, rows and k."""
+    print_header("Data", "N x D", "k", "fastid (ms)", "Best library", "Its time (ms)", "Ratio")
+    for kind, X, k in cases:
+        ours = timed(partial(fastid.mle, X, k), 0.3)[0]
         # On wide rows the trees are far behind, and slow even to sample.
         rivals = peers.libraries(X.shape[1]).items()
         seconds = {
-            peer: time_peer(build, X, 20, 1.0, 0.3)[0]
+            peer: time_peer(build, X, k, 1.0, 0.3)[0]
             for peer, build in rivals
             if X.shape[1] <= 64 or X.size < 10**6 or "tree" not in peer.lower()
         }
         best = min(seconds, key=seconds.get)
-        print_row(kind, "{:,} x {}".format(*X.shape), f"{ours * 1e3:.3g}", best,
+        print_row(kind, "{:,} x {}".format(*X.shape), k, f"{ours * 1e3:.3g}", best,
                   f"{seconds[best] * 1e3:.3g}", f"{seconds[best] / ours:.1f}")  # fmt: skip
+
+
+def compare_shapes(names):
+    against_the_best((kind, X, 20) for kind, X in workloads.shapes(names))
+
+
+def compare_unusual(names):
+    sizes = (
+        (40_000, 16, 3),
+        (12_000, 128, 30),
+        (8_000, 40, 500),
+        (5_000, 100, 2000),
+        (2_500, 3072, 20),
+    )
+    against_the_best(
+        (kind, X, k)
+        for *shape, k in sizes
+        for kind, X in workloads.unusual(*shape).items()
+        if kind in (names or [kind])
+    )
+
+
+def compare_tenfold(names):
+    def cases():
+        for name in names or ("stokes_i", "swiss_roll", "noise", "images"):
+            make, n_rows, k, _ = workloads.WORKLOADS[name]
+            yield name, make(10 * n_rows), k
+
+    against_the_best(cases())
+
+
+def compare_peak(names):
+    """The multiply-adds of the keys, over those that the cores could do in the whole call."""
+    with TemporaryDirectory() as folder:
+        source, program = Path(__file__).with_name("peak.c"), Path(folder, "peak")
+        flags = "-O2", "-march=native", "-ffp-contract=fast"
+        subprocess.run(["cc", *flags, "-o", program, source], check=True)
+        peak = max(float(subprocess.check_output(program)) for _ in range(5))
+    print_header("Data", "Distances a query", f"Share of {peak / 1e9:.0f} billion a second a core")
+    for name, X, k in each_workload(names):
+        work, seconds = workloads.count_work(X, k), timed(partial(fastid.mle, X, k), 1)[0]
+        share = work["n_products"] / (seconds * N_THREADS * peak)
+        print_row(name, f"{work['n_distances'] / len(X):,.0f}", f"{share:.0%}")
 
 
 def compare_methods(names):
@@ -183,6 +231,7 @@ def main():
             compare_adapter,
             compare_embedding,
             compare_images,
+            compare_others,
             compare_spectra,
             compare_statistics,
         )

@@ -108,7 +108,7 @@ def test_work_is_not_quadratic_where_float32_is_blind(kind, n_columns, seed):
     points = Points.of_coordinates(X[None], None, 0)
     source = Source(points, None, None, "auto", points.n_distinct, 0)
     source.mle(10, True, 0)
-    assert source.n_distances < n * n / 8
+    assert source.work["n_distances"] < n * n / 8
 
 
 def test_auto_follows_the_data_rather_than_its_width():

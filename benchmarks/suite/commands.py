@@ -51,7 +51,13 @@ class Start:
     """Each in a new interpreter."""
 
     repeat = (3, 5, 2.0)
-    RUN = "from fastid.cli import main; assert not main({!r}.split())"
+    RUN = """
+        import contextlib, io, tempfile
+        from fastid.cli import main
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            with contextlib.redirect_stdout(io.StringIO()):
+                assert not main({!r}.split())
+    """
 
     def timeraw_import(self):
         return "import fastid", "import numpy"
@@ -60,13 +66,10 @@ class Start:
         return "from fastid import skdim", "import sklearn.base"
 
     def timeraw_info(self):
-        return self.RUN.format("info"), "import io, sys; sys.stdout = io.StringIO()"
+        return self.RUN.format("info")
 
     def timeraw_config(self):
-        return self.RUN.format("config --cflags"), "import io, sys; sys.stdout = io.StringIO()"
+        return self.RUN.format("config --cflags")
 
     def timeraw_demo(self):
-        return self.RUN.format("demo"), (
-            "import io, os, sys, tempfile; sys.stdout = io.StringIO(); "
-            "folder = tempfile.TemporaryDirectory(); os.chdir(folder.name)"
-        )
+        return self.RUN.format("demo")

@@ -31,6 +31,6 @@ class Workloads(cases.Cases):
         self.X, self.k = workloads.load(call, None if large else 500)
 
     def track_distances_per_query(self, call, size):
-        return workloads.count_distances(self.X, self.k) / len(self.X)
+        return workloads.count_work(self.X, self.k)["n_distances"] / len(self.X)
 
     track_distances_per_query.unit = "distances"

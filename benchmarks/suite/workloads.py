@@ -90,12 +90,12 @@ def load(name, most_rows=None):
     return make(min(n_rows, most_rows or n_rows)), k
 
 
-def count_distances(X, k):
-    """Those that `mle` evaluates, each for a pair of rows and at least their leading axes."""
+def count_work(X, k):
+    """The "n_distances" that `mle` evaluates, and the "n_products" in them."""
     points = Points.of_coordinates(X[None], None, 0)
     source = Source(points, None, None, "auto", points.n_distinct, 0)
     source.mle(k, True, 0)
-    return source.n_distances
+    return source.work
 
 
 def shapes(kinds=()):
@@ -110,3 +110,22 @@ def shapes(kinds=()):
             if "manifold" in (kinds or ["manifold"]) and n_columns >= 8:
                 waves = np.sin(rng.random((n_rows, 5)) @ rng.normal(size=(5, n_columns)))
                 yield "manifold", waves + rng.normal(scale=0.01, size=waves.shape)
+
+
+def unusual(n_rows, n_columns):
+    """Kinds of data that the search's constants were not fitted to."""
+    rng, shape = np.random.default_rng(2), (n_rows, n_columns)
+    noise = rng.normal(size=shape)
+    waves = np.sin(rng.random((n_rows, 6)) @ rng.normal(size=(6, n_columns))) + 0.01 * noise
+    centres = rng.normal(size=(40, n_columns))[rng.integers(40, size=n_rows)]
+    stretched = noise * np.r_[30, np.ones(n_columns - 1)]
+    return {
+        "float32": waves.astype(np.float32),
+        "quantised": (8 * waves + 128).astype(np.uint8),
+        "clustered": 10 * centres + 0.05 * noise,
+        "sorted": stretched[stretched[:, 0].argsort()],
+        "embedding": ((noise + 0.7 * centres) * np.arange(1, n_columns + 1) ** -0.4).astype("f4"),
+        "Cauchy": rng.standard_cauchy(shape),
+        "log-normal lengths": noise * np.exp(2 * rng.normal(size=(n_rows, 1))),
+        "binary": (rng.random(shape) < 0.15).astype(np.uint8),
+    }

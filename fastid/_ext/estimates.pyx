@@ -127,8 +127,8 @@ cdef class Source:
         return METHODS[self.source.method]
 
     @property
-    def n_distances(self):
-        return self.source.n_distances
+    def work(self):
+        return self.source.work
 
     def keep(self, int64_t k, int n_threads, progress=None):
         """Distances and indices, zero but for the distinct rows; and those, near ones together."""

@@ -4,6 +4,7 @@ from .job cimport Job
 from .points cimport Points
 from .reducer cimport Reducer
 from .tree cimport Method
+from .walkers cimport Work
 
 
 cdef struct Neighborhoods:
@@ -17,7 +18,7 @@ cdef struct Neighborhoods:
     int64_t n_rows
     int64_t n_queries  # fewer than the distinct rows: a random sample of them
     uint64_t seed
-    int64_t n_distances  # on return, how many were evaluated, roughly or exactly
+    Work work  # on return
 
 
 cdef Neighborhoods search_of(const Points* points) noexcept nogil

@@ -28,7 +28,8 @@ cdef Neighborhoods search_of(const Points* points) noexcept nogil:
     """A new search, for all the distinct rows."""
     return Neighborhoods(
         points=points, method=AUTO, stored=NULL, stored_rows=NULL, stored_scale=points.rows.scale,
-        n_stored=0, n_rows=points.rows.n_rows, n_queries=points.n_distinct, seed=0, n_distances=0)
+        n_stored=0, n_rows=points.rows.n_rows, n_queries=points.n_distinct, seed=0,
+        work=Work(0, 0))
 
 
 cdef int64_t count_distinct(const Neighborhoods* source) noexcept nogil:
@@ -99,15 +100,15 @@ cdef void reduce_neighborhoods(
             10.0 * source.n_rows * reducer.k)
     elif source.points.are_distances:
         source.method = BRUTE
-        source.n_distances = source.n_queries * source.points.n_distinct
+        source.work.n_distances = source.n_queries * source.points.n_distinct
         reduce_matrix(job, source.points, chosen, reducer)
     elif source.method == AUTO and order == NULL and dense_pays(source.points, reducer.k):
         source.method = BRUTE
-        source.n_distances = source.n_queries * source.points.n_distinct
+        source.work.n_distances = source.n_queries * source.points.n_distinct
         reduce_densely(job, source.points, chosen, reducer)
     else:
         plan_search(job, &tree, source.points, source.method, reducer.k, source.n_queries)
-        source.n_distances = search_own(job, &tree, chosen, reducer)
+        source.work = search_own(job, &tree, chosen, reducer)
         source.method = tree.method
         if order != NULL and not job.status:
             memcpy(order, tree.order, 4 * tree.n_rows)

@@ -13,11 +13,11 @@ from .job cimport allocate, run, stopped
 from .kernels cimport TILE, simd
 from .tree cimport leaf_lanes, leaf_tile
 from .walk cimport scan_tiles
-from .walkers cimport Walker, count_distances, start_walkers
+from .walkers cimport Walker, count_work, start_walkers
 
 
 cdef enum:
-    LIST_BUDGET = 128 << 20
+    LIST_BUDGET = 128 << 20  # bytes, beyond the size of the rows in float32
     FEWEST_COLUMNS = 16  # below this, keeping all the lists costs more than it saves
 
 
@@ -33,8 +33,9 @@ cdef struct Tournament:
 
 cdef bint pairs_pay(const Tree* tree, int64_t k) noexcept nogil:
     cdef int64_t leaf_bytes = TILE * lane_bytes(k) + sizeof(Batch)
+    cdef int64_t budget = LIST_BUDGET + 4 * tree.n_rows * tree.rows.n_columns
     return (tree.rows.n_columns >= FEWEST_COLUMNS and tree.n_rows > 8 * k
-            and tree.n_leaves <= LIST_BUDGET // leaf_bytes)
+            and tree.n_leaves <= budget // leaf_bytes)
 
 
 cdef void start_leaf(void* context, int64_t leaf, int thread) noexcept nogil:
@@ -89,7 +90,7 @@ cdef void finish_leaf(void* context, int64_t leaf, int thread) noexcept nogil:
     deliver(t.batches + leaf, leaf_lanes(t.tree, leaf), t.reducer, thread)
 
 
-cdef int64_t search_pairs(Job* job, const Tree* tree, Reducer reducer) noexcept nogil:
+cdef Work search_pairs(Job* job, const Tree* tree, Reducer reducer) noexcept nogil:
     cdef Tournament t
     cdef int64_t round, n_leaves = tree.n_leaves, n_columns = tree.rows.n_columns
     cdef double cycles = tree.n_rows * (3000 + tree.n_rows * (1 + n_columns / 32.0))
@@ -107,4 +108,4 @@ cdef int64_t search_pairs(Job* job, const Tree* tree, Reducer reducer) noexcept 
         run(job, play_match, &t, t.n_blocks // 2 + 1, cycles / t.n_blocks)
     job.progress_span = job.progress_end - job.progress
     run(job, finish_leaf, &t, n_leaves, final_cycles)
-    return count_distances(job, t.walkers)
+    return count_work(job, tree, t.walkers)

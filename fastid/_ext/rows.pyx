@@ -19,8 +19,6 @@ cdef enum:
     CACHE_BYTES = 1 << 20
     GROUP = 64  # rows handled at a time
     FEWEST_GATHERED_COLUMNS = 49
-    # With a tree, a copy of 4-byte values passes 1.5 times the input by some 100 bytes a row.
-    MOST_GATHERED_SINGLES = 150_000
 
 ctypedef fused word:
     uint8_t
@@ -192,8 +190,7 @@ cdef void gather_scattered(Job* job, Rows* rows) noexcept nogil:
     cdef Rows both[2]
     cdef int64_t row_bytes = rows.n_columns * rows.item_size
     if ((rows.column_stride == rows.item_size and not rows.swapped)
-            or rows.n_columns < FEWEST_GATHERED_COLUMNS
-            or (rows.item_size == 4 and rows.n_rows > MOST_GATHERED_SINGLES)):
+            or rows.n_columns < FEWEST_GATHERED_COLUMNS):
         return
     both[0] = rows[0]
     rows.data = <char*>allocate(job, rows.n_rows * row_bytes)

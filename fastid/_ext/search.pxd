@@ -4,9 +4,10 @@ from .job cimport Job
 from .reducer cimport Reducer
 from .rows cimport Rows
 from .tree cimport Tree
+from .walkers cimport Work
 
 
-cdef int64_t search_own(
+cdef Work search_own(
     Job* job, const Tree* tree, const uint8_t* chosen, Reducer reducer) noexcept nogil
 cdef void search_others(
     Job* job, const Tree* tree, const Rows* queries, Reducer reducer) noexcept nogil

@@ -13,7 +13,7 @@ from .rows cimport largest_magnitude
 from .splits cimport MOST_GUIDE_AXES
 from .tree cimport BRUTE
 from .walk cimport home_leaf, walk
-from .walkers cimport MOST_WALKERS, Walker, count_distances, start_walkers
+from .walkers cimport MOST_WALKERS, Walker, count_work, start_walkers
 
 
 cdef enum:
@@ -68,7 +68,7 @@ cdef int64_t convoy_size(const Search* search) noexcept nogil:
                       CONVOY_BYTES // (TILE * lane_bytes(search.reducer.k))))
 
 
-cdef int64_t run_search(Job* job, Search* search) noexcept nogil:
+cdef Work run_search(Job* job, Search* search) noexcept nogil:
     cdef const Tree* tree = search.tree
     cdef int64_t k = search.reducer.k, n_columns = tree.rows.n_columns
     cdef double cycles = search.n_queries * (1000 + k * (20 + n_columns / 3.0) + (
@@ -81,17 +81,17 @@ cdef int64_t run_search(Job* job, Search* search) noexcept nogil:
     search.walkers = start_walkers(job, tree, k, search.n_lanes, cycles)
     job.progress_span = job.progress_end - job.progress
     run(job, search_task, search, ceil_div(search.n_queries, search.queries_per_task), cycles)
-    return count_distances(job, search.walkers)
+    return count_work(job, tree, search.walkers)
 
 
-cdef int64_t search_own(
+cdef Work search_own(
     Job* job, const Tree* tree, const uint8_t* chosen, Reducer reducer
 ) noexcept nogil:
-    """Queries the tree's own rows: all, or those flagged in `chosen`. Returns the keys made."""
+    """Queries the tree's own rows: all, or those flagged in `chosen`."""
     cdef Search search
     cdef int64_t position
     if job.status:
-        return 0
+        return Work(0, 0)
     if chosen == NULL and tree.method == BRUTE and pairs_pay(tree, reducer.k):
         return search_pairs(job, tree, reducer)
     search.job, search.tree, search.reducer, search.source = job, tree, reducer, tree.rows
@@ -100,7 +100,7 @@ cdef int64_t search_own(
         search.which = <int32_t*>allocate(job, 4 * tree.n_rows)
         search.homes = <int32_t*>allocate(job, 4 * tree.n_rows)
         if job.status:
-            return 0
+            return Work(0, 0)
         search.n_queries = 0
         for position in range(tree.n_rows):
             if chosen[tree.order[position]]:

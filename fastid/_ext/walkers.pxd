@@ -33,6 +33,11 @@ cdef struct Walker:
     int64_t n_forks
 
 
+cdef struct Work:
+    int64_t n_distances  # evaluated, roughly or exactly
+    int64_t n_products  # multiply-adds in their keys, where two in int16 count as one
+
+
 cdef Walker** start_walkers(
     Job* job, const Tree* tree, int64_t k, int64_t n_lanes, double cycles) noexcept nogil
-cdef int64_t count_distances(const Job* job, Walker** walkers) noexcept nogil
+cdef Work count_work(const Job* job, const Tree* tree, Walker** walkers) noexcept nogil

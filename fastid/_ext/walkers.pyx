@@ -43,10 +43,14 @@ cdef Walker** start_walkers(
     return walkers
 
 
-cdef int64_t count_distances(const Job* job, Walker** walkers) noexcept nogil:
-    cdef int64_t i, count = 0
+cdef Work count_work(const Job* job, const Tree* tree, Walker** walkers) noexcept nogil:
+    cdef Work work = Work(0, 0)
+    cdef const Walker* walker
+    cdef int64_t i
     while not job.status and walkers[0] != NULL:
         for i in range(1 + walkers[0].n_followers):
-            count += walkers[0][i].n_pairs * TILE
+            walker = walkers[0] + i
+            work.n_distances += walker.n_pairs * TILE
+            work.n_products += walker.n_pair_axes * TILE + walker.n_tails * tree.frame.tail_words
         walkers += 1
-    return count
+    return work

@@ -30,7 +30,13 @@ def test_there_is_one_search(cube, monkeypatch):
         Neighborhoods, "source", lambda *a, **k: sources.append(make(*a, **k)) or sources[-1]
     )
     fastid.compare(cube, {"mle": {"k": 120}, "ess": {}, "gride": {"k1": 9}, "graph_length": {}})
-    assert [source.n_distances > 0 for source in sources] == [True, False, False, False, False]
+    assert [source.work["n_distances"] > 0 for source in sources] == [
+        True,
+        False,
+        False,
+        False,
+        False,
+    ]
 
 
 def test_an_estimator_that_cannot_run_gets_a_note(cube):
