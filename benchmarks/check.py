@@ -52,6 +52,8 @@ def worse_cases(configuration, commits, patterns, factor):
     rows = [line.split("|")[1:-1] for line in table.splitlines() if line.startswith("|")]
     if len(rows) <= 2:
         sys.exit("no benchmark ran")
+    if all(row[1].strip() == "failed" for row in rows[2:]) and len(rows) > 2 + len(patterns):
+        sys.exit("every benchmark failed on the base, so nothing was compared")
     return {
         row[-1].strip(): "|".join(row)
         for row in rows

@@ -159,7 +159,8 @@ def _read_hdf5(path: Path, key: str | None) -> Stored:
 
     def load(name: str) -> Any:
         data = file[name]
-        if not (data.is_virtual or data.external):  # those are stored in other files
+        # Chunks that were never written take no room, so only an empty array is suspect.
+        if not (data.id.get_storage_size() or data.is_virtual):
             _check_claim(path, data.shape)
         if data.dtype.kind in "iuf" and np.isfinite(fill := data.attrs.get("_FillValue", np.nan)):
             values = data[()]

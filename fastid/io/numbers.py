@@ -171,7 +171,12 @@ def _read_any(text: list[str]) -> tuple[Numbers, _Layout]:
 
 
 def _skip_label(cell: str) -> int:
-    if _count_numbers([cell]) or SUMMARY.fullmatch(cell.strip()) or COMMENT.match(cell):
+    if (
+        '"' in cell
+        or _count_numbers([cell])
+        or SUMMARY.fullmatch(cell.strip())
+        or COMMENT.match(cell)
+    ):
         raise ValueError(f"{cell!r} is no label")
     return 0
 
@@ -183,7 +188,7 @@ def _read_plain(lines: list[str], layout: _Layout) -> NDArray[np.float64]:
         raise ValueError("the cells need more than NumPy does")
     values = np.loadtxt(
         lines, delimiter=layout.separator.strip(" ") or None, comments=None, quotechar='"', ndmin=2,
-        converters=dict.fromkeys(layout.labels, _skip_label),
+        converters=dict.fromkeys(layout.labels, _skip_label), encoding=None,
     )  # fmt: skip
     if values.shape != (len(lines), layout.width):
         raise ValueError("the rows are unlike the first")
@@ -192,6 +197,8 @@ def _read_plain(lines: list[str], layout: _Layout) -> NDArray[np.float64]:
 
 def _read_quickly(lines: list[str]) -> tuple[Numbers, _Layout]:
     head, layout = _read_any(lines[:HEAD])
+    if np.isnan(head.values).any():
+        raise ValueError("rows with gaps may not show the layout")
     return head._replace(values=np.vstack([head.values, _read_plain(lines[HEAD:], layout)])), layout
 
 

@@ -1,3 +1,4 @@
+import h5py
 import numpy as np
 import pytest
 from astropy.io import fits
@@ -69,3 +70,9 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
         write_atomically(tmp_path / "one.npy", fail, overwrite=True)
     assert sorted(tmp_path.iterdir()) == before
     assert_array_equal(np.load(tmp_path / "one.npy"), ARRAY)
+
+
+def test_an_hdf5_array_that_is_mostly_unwritten_is_sound(tmp_path):
+    with h5py.File(tmp_path / "sparse.h5", "w") as file:
+        file.create_dataset("rows", (3_000_000, 30), "u1", chunks=(200, 30))[:200] = 1
+    assert read_stored(tmp_path / "sparse.h5").array[199:201, 0].tolist() == [1, 0]

@@ -105,7 +105,8 @@ def test_any_table_reads_back(tmp_path_factory, n_rows, n_columns, separator, ha
 
 ODD_LINES = [
     "", "  ", "# a note,1,2,3", "#p,1,2,3", "p,1,,3", "p,1,NA,3", "p,1,2", "p,1,2,3,4", "7,1,2,3",
-    "Total,1,2,3", "name,a,b,c", '"p,q",1,2,3', '"p,1,2,3', 'p,"1,5",2,3', "p,1D2,2,3", "-,-,-,-",
+    "Total,1,2,3", ' "Total",1,2,3',
+    "name,a,b,c", '"p,q",1,2,3', '"p,1,2,3', 'p,"1,5",2,3', "p,1D2,2,3", "-,-,-,-",
 ]  # fmt: skip
 
 
