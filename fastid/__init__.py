@@ -1,6 +1,10 @@
 """The intrinsic dimension of data: how many parameters it really holds."""
 
-from . import datasets, regions, spectra, stats, synthesis
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from . import stats
 from ._version import __version__
 from .embedding import get_include
 from .estimators.compare import Comparison, compare
@@ -29,6 +33,9 @@ from .neighbors import Index, Neighbors, knn
 from .patches import PatchGrid, extract_patches
 from .samples import FastidWarning
 from .stats import cca, hellinger, partial_correlation
+
+if TYPE_CHECKING:
+    from . import datasets, regions, spectra, synthesis
 
 __all__ = [
     "Calibration",
@@ -78,3 +85,14 @@ __all__ = [
     "tle",
     "two_nn",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """The solar subpackages load at their first use, which halves the time to import the rest."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f".{name}", __name__)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

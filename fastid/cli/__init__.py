@@ -4,15 +4,12 @@ import argparse
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 
 from .. import FastidWarning, __version__
-from . import compare, config, demo, info, mle, region, survey
 from .arguments import check_counts
 
-COMMANDS = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (mle, compare, region, survey, demo, info, config)
-}
+COMMANDS = "mle", "compare", "region", "survey", "demo", "info", "config"
 
 
 def _print_warning(message: object, *_: object, **__: object) -> None:
@@ -25,7 +22,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"fastid {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in COMMANDS.items():
+    arguments = sys.argv[1:] if arguments is None else arguments
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        module = import_module(f".{name}", __name__)
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="print one JSON object")
