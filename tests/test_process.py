@@ -29,7 +29,8 @@ def test_import_is_light_and_has_no_side_effect():
         before = list(warnings.filters), dict(os.environ), numpy.geterr()
         import fastid
         assert before == (list(warnings.filters), dict(os.environ), numpy.geterr())
-        print(*{"astropy", "matplotlib", "sklearn", "scipy", "tqdm", "fastid.regions"} & set(sys.modules))
+        heavy = {"astropy", "matplotlib", "sklearn", "scipy", "tqdm", "fastid.regions"}
+        print(*heavy & set(sys.modules))
     """) == []  # fmt: skip
 
 
