@@ -11,7 +11,9 @@ import fastid
 from fastid.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = {path: path.read_text("utf-8") for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
+PAGES = {
+    path: path.read_text("utf-8") for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+}
 EXAMPLES = {
     path.name: "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
     for path, text in PAGES.items()
